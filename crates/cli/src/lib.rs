@@ -1,0 +1,1 @@
+//! Private attack detection and classifier training between rival operators.

@@ -1,0 +1,1 @@
+//! Paillier, distributed ElGamal, commitments, proofs and generators.

@@ -1,0 +1,1 @@
+//! Logs to symbols; mail and tables to rows.

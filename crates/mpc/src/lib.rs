@@ -1,0 +1,1 @@
+//! Oblivious transfer, computing on shares, and pooled sums.

@@ -1,0 +1,1 @@
+//! Decision trees over pooled rows, and their engines.

@@ -1,0 +1,1 @@
+//! Identities, the consortium file and authenticated links between members.
