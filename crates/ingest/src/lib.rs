@@ -1,1 +1,12 @@
 //! Logs to symbols; mail and tables to rows.
+
+pub mod delimited;
+mod error;
+mod lines;
+mod number;
+pub mod text;
+
+pub use delimited::Delimited;
+pub use error::{Cause, Error, Result, quoted};
+pub use lines::{Lines, MAX_LINE_BYTES};
+pub use number::Numbers;

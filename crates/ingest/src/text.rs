@@ -1,0 +1,64 @@
+//! Opening a path, or `-` for standard input, as text.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::{Cause, Error, Result};
+
+/// The largest model, schema, tree or settings file.
+pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
+
+/// Any stream of bytes.
+pub type Source = Box<dyn Read + Send>;
+
+/// Whether `path` stands for standard input.
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What messages call `path`.
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "standard input".into() } else { path.display().to_string() }
+}
+
+/// Opens a plain or gzip file. UTF-16 becomes UTF-8 and a byte-order mark is dropped; all other
+/// bytes pass unchanged, so the text need not be valid UTF-8.
+pub fn open(path: &Path) -> Result<Source> {
+    let raw: io::Result<Source> = if is_stdin(path) {
+        Ok(Box::new(io::stdin()))
+    } else {
+        File::open(path).map(|file| Box::new(file) as Source)
+    };
+    raw.and_then(decode).map_err(|cause| Error::in_file(name(path), cause))
+}
+
+/// As [`open`], for a stream that is open already.
+pub fn decode(mut raw: Source) -> io::Result<Source> {
+    let mut magic = Vec::new();
+    raw.by_ref().take(2).read_to_end(&mut magic)?;
+    let is_gzip = magic == [0x1f, 0x8b];
+    let raw = Cursor::new(magic).chain(raw);
+    let plain: Source = if is_gzip { Box::new(MultiGzDecoder::new(raw)) } else { Box::new(raw) };
+    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain)))
+}
+
+/// The whole text of a JSON or TOML file of at most [`MAX_DOCUMENT_BYTES`].
+pub fn read_document(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = open(path)?.take(MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|cause| Error::in_file(name(path), cause))? > MAX_DOCUMENT_BYTES {
+        let cause = Cause::TooLarge { what: "the file", limit: MAX_DOCUMENT_BYTES };
+        return Err(Error::in_file(name(path), cause));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = 1 + memchr::memchr_iter(b'\n', valid).count() as u64;
+        Error::at_line(name(path), line, NOT_UTF8)
+    })
+}
+
+pub(crate) const NOT_UTF8: &str = "the text is not UTF-8; save the file as UTF-8";
