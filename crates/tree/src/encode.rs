@@ -1,0 +1,121 @@
+//! From a row's values, or a message's words, to the hits that [`Rows`](crate::Rows) holds.
+
+use std::collections::HashMap;
+
+use crate::schema::{Column, Table, Values, Words};
+
+/// Finds a value in a list of names, also where a spreadsheet has respelled it: `TRUE` for
+/// `true`, or `1.0` for `1`.
+#[derive(Debug)]
+pub struct Names {
+    exact: HashMap<String, usize>,
+    /// `None` where two names share a loose form.
+    loose: HashMap<String, Option<usize>>,
+}
+
+impl Names {
+    pub fn new(names: &[String]) -> Self {
+        let mut loose = HashMap::new();
+        for (index, name) in names.iter().enumerate() {
+            loose.entry(Self::loose(name)).and_modify(|found| *found = None).or_insert(Some(index));
+        }
+        Self { exact: names.iter().cloned().zip(0..).collect(), loose }
+    }
+
+    /// The position of `name` in the list.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.exact.get(name).copied().or_else(|| *self.loose.get(&Self::loose(name))?)
+    }
+
+    /// What all spellings of a name have in common.
+    pub fn loose(name: &str) -> String {
+        let whole = name.split_once(['.', ',']).filter(|(whole, fraction)| {
+            whole.parse::<i64>().is_ok() && matches!(*fraction, "0" | "00")
+        });
+        whole.map_or(name, |(whole, _)| whole).to_lowercase()
+    }
+}
+
+/// Encodes one column. Each method gives the value's hit, or `None` if it passes no test.
+#[derive(Debug)]
+pub struct ColumnEncoder<'a> {
+    pub column: &'a Column,
+    first_candidate: usize,
+    categories: Names,
+}
+
+/// A category that the schema neither lists nor allows.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Unlisted;
+
+impl Table {
+    /// An encoder for each column. Taken in this order, a row's hits ascend.
+    pub fn encoders(&self) -> Vec<ColumnEncoder<'_>> {
+        let mut next = 0;
+        let encoder = |column| {
+            let first_candidate = next;
+            next += Column::candidate_count(column);
+            let categories = match &column.values {
+                Values::Categories { names, .. } => Names::new(names),
+                Values::Cuts(_) => Names::new(&[]),
+            };
+            ColumnEncoder { column, first_candidate, categories }
+        };
+        self.columns.iter().map(encoder).collect()
+    }
+}
+
+impl ColumnEncoder<'_> {
+    pub fn missing(&self) -> Option<u16> {
+        self.column.missing.then(|| (self.first_candidate + self.column.value_tests()) as u16)
+    }
+
+    /// NaN counts as missing.
+    pub fn number(&self, number: f64) -> Option<u16> {
+        match &self.column.values {
+            _ if number.is_nan() => self.missing(),
+            Values::Cuts(cuts) => self.hit(cuts.partition_point(|&cut| cut < number)),
+            Values::Categories { .. } => None,
+        }
+    }
+
+    pub fn category(&self, name: &str) -> Result<Option<u16>, Unlisted> {
+        match (self.categories.find(name), &self.column.values) {
+            (Some(index), _) => Ok(self.hit(index)),
+            (None, Values::Categories { others: true, .. }) => Ok(None),
+            (None, _) => Err(Unlisted),
+        }
+    }
+
+    fn hit(&self, index: usize) -> Option<u16> {
+        (index < self.column.value_tests()).then(|| (self.first_candidate + index) as u16)
+    }
+}
+
+/// Gives each word its bucket.
+#[derive(Debug)]
+pub enum WordEncoder<'a> {
+    Hashed(u32),
+    Listed(HashMap<&'a str, u16>),
+}
+
+impl Words {
+    pub fn encoder(&self) -> WordEncoder<'_> {
+        match self {
+            Self::Buckets(count) => WordEncoder::Hashed(*count as u32),
+            Self::Vocabulary(words) => {
+                WordEncoder::Listed(words.iter().map(String::as_str).zip(0..=u16::MAX).collect())
+            }
+        }
+    }
+}
+
+impl WordEncoder<'_> {
+    /// The bucket of a lower-case word; `None` for a word outside the vocabulary.
+    pub fn bucket(&self, word: &str) -> Option<u16> {
+        match self {
+            Self::Hashed(count) => Some((crc32fast::hash(word.as_bytes()) % count) as u16),
+            Self::Listed(words) => words.get(word).copied(),
+        }
+    }
+}

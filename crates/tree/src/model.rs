@@ -1,0 +1,197 @@
+//! The tree file: one tree with class counts, or boosted trees with leaf values.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::format::{self, FormatError, ensure};
+use crate::predict::Predictor;
+use crate::schema::{Schema, Test};
+
+/// The most tests between a root and a leaf.
+pub const MAX_DEPTH: usize = 64;
+
+/// A trained classifier, with all that prediction needs. It serialises as the tree file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "TreeFile", into = "TreeFile")]
+pub struct Model {
+    pub schema: Schema,
+    pub trees: Trees,
+}
+
+/// What was grown.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Trees {
+    /// Every node holds its pooled rows per class, in the schema's order.
+    Single(Node<Vec<u64>>),
+    /// The values of the leaves that a row reaches add up to the log-odds of the second class,
+    /// so they include the learning rate. An inner node's value is unused and not stored.
+    Boosted(Vec<Node<f64>>),
+}
+
+/// A node, and the tree below it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Node<V> {
+    pub value: V,
+    /// `None` at a leaf.
+    pub split: Option<Box<Split<V>>>,
+}
+
+/// An inner node's test and its two sides.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Split<V> {
+    pub test: Test,
+    pub yes: Node<V>,
+    pub no: Node<V>,
+}
+
+impl<V> Node<V> {
+    pub fn leaf(value: V) -> Self {
+        Self { value, split: None }
+    }
+
+    pub fn inner(value: V, test: Test, yes: Self, no: Self) -> Self {
+        Self { value, split: Some(Box::new(Split { test, yes, no })) }
+    }
+
+    /// The most tests between this node and a leaf.
+    pub fn depth(&self) -> usize {
+        self.split.as_ref().map_or(0, |split| 1 + split.yes.depth().max(split.no.depth()))
+    }
+
+    fn collect_tests<'a>(&'a self, tests: &mut Vec<&'a Test>) {
+        if let Some(split) = &self.split {
+            tests.push(&split.test);
+            split.yes.collect_tests(tests);
+            split.no.collect_tests(tests);
+        }
+    }
+}
+
+impl Model {
+    /// Parses and checks a tree file.
+    pub fn from_json(text: &str) -> Result<Self, FormatError> {
+        format::parse(text)
+    }
+
+    /// The test of every inner node.
+    pub fn tests(&self) -> Vec<&Test> {
+        let mut tests = Vec::new();
+        match &self.trees {
+            Trees::Single(root) => root.collect_tests(&mut tests),
+            Trees::Boosted(roots) => roots.iter().for_each(|root| root.collect_tests(&mut tests)),
+        }
+        tests
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TreeFile {
+    #[serde(default)]
+    format: format::Version,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    root: Option<NodeFile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trees: Option<Vec<NodeFile>>,
+    schema: Schema,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NodeFile {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counts: Option<BTreeMap<String, u64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    test: Option<Test>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    yes: Option<Box<NodeFile>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    no: Option<Box<NodeFile>>,
+}
+
+impl NodeFile {
+    fn write<V>(node: Node<V>, with_value: &impl Fn(&Node<V>) -> Self) -> Self {
+        let file = with_value(&node);
+        let Some(split) = node.split else { return file };
+        let side = |node| Some(Box::new(Self::write(node, with_value)));
+        Self { test: Some(split.test), yes: side(split.yes), no: side(split.no), ..file }
+    }
+
+    fn read<V>(
+        self,
+        depth: usize,
+        value_of: &impl Fn(&Self) -> Result<V, FormatError>,
+    ) -> Result<Node<V>, FormatError> {
+        ensure!(depth <= MAX_DEPTH, "the tree is deeper than the limit of {MAX_DEPTH}");
+        let value = value_of(&self)?;
+        let side = |node: Box<Self>| node.read(depth + 1, value_of);
+        match (self.test, self.yes, self.no) {
+            (None, None, None) => Ok(Node::leaf(value)),
+            (Some(test), Some(yes), Some(no)) => {
+                Ok(Node::inner(value, test, side(yes)?, side(no)?))
+            }
+            _ => Err("a node has all of \"test\", \"yes\" and \"no\", or none".into()),
+        }
+    }
+
+    fn class_counts(&self, classes: &[String]) -> Result<Vec<u64>, FormatError> {
+        let counts = self.counts.as_ref().ok_or("a node has no \"counts\"")?;
+        for (class, &count) in counts {
+            ensure!(classes.contains(class), "the class {class:?} is not in the schema");
+            ensure!(count < 1 << 53, "the count {count} is too large");
+        }
+        Ok(classes.iter().map(|class| counts.get(class).copied().unwrap_or(0)).collect())
+    }
+
+    fn leaf_value(&self) -> Result<f64, FormatError> {
+        let value = if self.test.is_some() { Some(0.0) } else { self.value };
+        let value = value.ok_or("a boosted leaf has no \"value\"")?;
+        ensure!((-1e100..1e100).contains(&value), "the leaf value {value:e} is too large");
+        Ok(value)
+    }
+}
+
+impl From<Model> for TreeFile {
+    fn from(Model { schema, trees }: Model) -> Self {
+        let with_counts = |node: &Node<Vec<u64>>| NodeFile {
+            counts: Some(schema.classes.iter().cloned().zip(node.value.clone()).collect()),
+            ..NodeFile::default()
+        };
+        let with_value = |node: &Node<f64>| NodeFile {
+            value: node.split.is_none().then_some(node.value),
+            ..NodeFile::default()
+        };
+        let (root, trees) = match trees {
+            Trees::Single(root) => (Some(NodeFile::write(root, &with_counts)), None),
+            Trees::Boosted(roots) => {
+                let trees = roots.into_iter().map(|root| NodeFile::write(root, &with_value));
+                (None, Some(trees.collect()))
+            }
+        };
+        Self { format: format::Version, root, trees, schema }
+    }
+}
+
+impl TryFrom<TreeFile> for Model {
+    type Error = FormatError;
+
+    fn try_from(TreeFile { root, trees, schema, .. }: TreeFile) -> Result<Self, FormatError> {
+        let trees = match (root, trees) {
+            (Some(root), None) => {
+                Trees::Single(root.read(0, &|node| node.class_counts(&schema.classes))?)
+            }
+            (None, Some(roots)) => {
+                ensure!(schema.classes.len() == 2, "boosted trees need exactly two classes");
+                let roots = roots.into_iter().map(|root| root.read(0, &NodeFile::leaf_value));
+                Trees::Boosted(roots.collect::<Result<_, _>>()?)
+            }
+            _ => return Err("a tree file has either \"root\" or \"trees\"".into()),
+        };
+        let model = Self { schema, trees };
+        Predictor::new(&model)?;
+        Ok(model)
+    }
+}
