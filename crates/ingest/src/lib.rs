@@ -4,7 +4,9 @@ pub mod delimited;
 mod error;
 mod lines;
 mod number;
+pub mod symbols;
 pub mod text;
+pub mod time;
 
 pub use delimited::Delimited;
 pub use error::{Cause, Error, Result, quoted};

@@ -68,6 +68,11 @@ impl Delimited {
         self.lines.name()
     }
 
+    /// The line of the header.
+    pub fn header_line(&self) -> u64 {
+        self.header.line()
+    }
+
     /// The [`column_key`] of every column.
     pub fn keys(&self) -> &[String] {
         &self.keys
