@@ -1,0 +1,54 @@
+//! What the links of one member share during a session: its fate and its counters.
+
+use std::sync::{
+    Arc, Mutex, OnceLock, Weak,
+    atomic::{AtomicU32, AtomicU64},
+};
+
+use tokio::sync::Notify;
+
+use crate::{Error, link::Channel, lock};
+
+#[derive(Default)]
+pub struct Run {
+    channels: Mutex<Vec<Weak<Channel>>>,
+    failure: OnceLock<Error>,
+    failed: Notify,
+    /// The last misbehaviour that a protocol made an error of.
+    pub accusation: Mutex<Option<Error>>,
+    /// The step of the last message sent or asked for.
+    pub step: Mutex<&'static str>,
+    /// A Lamport clock: the greatest depth among the messages taken so far.
+    pub depth: AtomicU32,
+    pub bytes_sent: AtomicU64,
+}
+
+impl Run {
+    pub fn add(&self, channel: &Arc<Channel>) {
+        lock(&self.channels).push(Arc::downgrade(channel));
+    }
+
+    pub fn failure(&self) -> Option<Error> {
+        self.failure.get().cloned()
+    }
+
+    /// Ends the run and tells every peer. The first failure is the cause, and is returned.
+    pub fn fail(&self, error: Error) -> Error {
+        if self.failure.set(error.clone()).is_ok() {
+            let channels = lock(&self.channels).clone();
+            channels.iter().filter_map(Weak::upgrade).for_each(|channel| channel.abort(&error));
+            self.failed.notify_waiters();
+        }
+        self.failure().unwrap_or(error)
+    }
+
+    pub async fn failed(&self) -> Error {
+        loop {
+            let failed = self.failed.notified();
+            if let Some(error) = self.failure() {
+                return error;
+            }
+            failed.await;
+        }
+    }
+}
