@@ -6,9 +6,14 @@ use covigil_wire::{
 };
 use futures::{
     FutureExt,
-    executor::block_on,
     future::{join, join_all},
 };
+
+/// In memory nothing waits for the outside, so a future that stays pending is stuck.
+fn block_on<T>(future: impl Future<Output = T>) -> T {
+    let mut future = std::pin::pin!(future);
+    (0..100).find_map(|_| future.as_mut().now_or_never()).expect("the members wait for each other")
+}
 
 const TRIO: [Role; 3] = [Role::Party1, Role::Party2, Role::Org];
 
