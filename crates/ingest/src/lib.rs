@@ -3,8 +3,10 @@
 pub mod delimited;
 mod error;
 mod lines;
+pub mod mail;
 mod number;
 pub mod symbols;
+pub mod table;
 pub mod text;
 pub mod time;
 

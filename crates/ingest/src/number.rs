@@ -3,49 +3,55 @@
 use crate::quoted;
 
 /// Reads the numbers of one file. `1,234` could be either of two numbers, so it is accepted only
-/// once another number has shown which decimal mark the file uses.
+/// once other numbers have shown which decimal mark the file uses.
 #[derive(Debug, Default, Clone)]
 pub struct Numbers {
-    decimal_mark: Option<char>,
+    seen_point: bool,
+    seen_comma: bool,
 }
 
 impl Numbers {
     /// The number in `cell`, which may be infinite or NaN, or why it is not one.
+    #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<f64, String> {
         if (1..16).contains(&cell.len()) && cell.iter().all(u8::is_ascii_digit) {
-            return Ok(cell.iter().fold(0, |n, digit| 10 * n + u64::from(digit - b'0')) as f64);
+            return Ok(cell.iter().fold(0, |n, digit| 10 * n + i64::from(digit - b'0')) as f64);
         }
-        let not_a_number = || format!("{} is not a number", quoted(cell));
-        let text = std::str::from_utf8(cell).map_err(|_| not_a_number())?;
-        if self.decimal_mark == Some('.')
-            && let Ok(number) = text.parse()
-        {
-            return Ok(number);
-        }
-        match (with_decimal_mark(text, '.'), with_decimal_mark(text, ',')) {
-            (None, None) => Err(not_a_number()),
-            (Some(number), None) => Ok(self.settle('.', number)),
-            (None, Some(number)) => Ok(self.settle(',', number)),
-            (Some(point), Some(comma)) => match self.decimal_mark {
-                Some(',') => Ok(comma),
-                None if text.contains(',') => Err(format!(
-                    "{} could be {point} or {comma}; write numbers with a decimal point and no \
-                     thousands separator",
-                    quoted(cell)
-                )),
-                _ => Ok(point),
-            },
-        }
+        self.parse_spelled(cell)
     }
 
     /// Whether `cell` is a number under either decimal mark.
     pub fn is_number(cell: &[u8]) -> bool {
-        Self { decimal_mark: Some('.') }.parse(cell).is_ok()
+        let text = str::from_utf8(cell).unwrap_or_default();
+        text.parse::<f64>().is_ok()
+            || (!text.starts_with(char::is_alphabetic)
+                && ['.', ','].iter().any(|&mark| with_decimal_mark(text, mark).is_some()))
     }
 
-    fn settle(&mut self, mark: char, number: f64) -> f64 {
-        self.decimal_mark.get_or_insert(mark);
-        number
+    fn parse_spelled(&mut self, cell: &[u8]) -> Result<f64, String> {
+        let text = str::from_utf8(cell).unwrap_or_default();
+        if (self.seen_point || !text.contains('.'))
+            && let Ok(number) = text.parse()
+        {
+            return Ok(number);
+        }
+        let (point, comma) = (with_decimal_mark(text, '.'), with_decimal_mark(text, ','));
+        self.seen_point |= point.is_some() && comma.is_none();
+        self.seen_comma |= comma.is_some() && point.is_none();
+        match (point, comma, self.seen_point, self.seen_comma) {
+            (None, None, ..) => Err(format!("{} is not a number", quoted(cell))),
+            (None, Some(number), ..) | (_, Some(number), false, true) => Ok(number),
+            (Some(point), Some(comma), seen_point, seen_comma)
+                if seen_point == seen_comma && text.contains(',') =>
+            {
+                Err(format!(
+                    "{} could be {point} or {comma}; write numbers with a decimal point and no \
+                     thousands separator",
+                    quoted(cell)
+                ))
+            }
+            (Some(number), ..) => Ok(number),
+        }
     }
 }
 
@@ -94,5 +100,6 @@ mod tests {
         assert!(last(&["1,234"]).unwrap_err().contains("1234 or 1.234"));
         assert_eq!(last(&["0,5", "1,234"]), Ok(1.234));
         assert_eq!(last(&["0.5", "1,234"]), Ok(1234.0));
+        assert!(last(&["0.5", "0,5", "1,234"]).is_err());
     }
 }

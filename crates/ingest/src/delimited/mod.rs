@@ -1,9 +1,11 @@
 //! Delimited text as people save it: any of four separators, titles above the header, empty rows.
 
 mod row;
+mod sniff;
 
 pub use row::Row;
 
+use crate::table::positional_name;
 use crate::text::NOT_UTF8;
 use crate::{Cause, Error, Lines, Numbers, Result, quoted};
 
@@ -17,7 +19,9 @@ pub const MAX_TITLE_ROWS: usize = 100;
 pub struct Delimited {
     lines: Lines,
     separator: u8,
+    /// Without a header, the first row, which sets the width.
     header: Row,
+    has_header: bool,
     keys: Vec<String>,
     row: Row,
     numbers: Numbers,
@@ -56,11 +60,50 @@ impl Delimited {
                 break;
             }
             if let Some((_, separator)) = best {
-                let (keys, row, numbers) = (keys_of(&header), Row::default(), Numbers::default());
-                return Ok(Self { lines, separator, header, keys, row, numbers });
+                return Ok(Self::start(lines, separator, header, true));
             }
         }
         Err(Error::in_file(lines.name(), format!("found no header with {wanted}")))
+    }
+
+    /// Finds a table whose names are unknown, from its first rows. `has_header` is guessed if it is
+    /// `None`.
+    pub(crate) fn sniff(lines: Lines, has_header: Option<bool>) -> Result<Self> {
+        let mut lines = lines.with_mac_endings();
+        let separators = declared_separators(&mut lines)?;
+        let samples = separators.iter().rev().map(|&each| (each, sniff::sample(&mut lines, each)));
+        let (separator, rows) =
+            samples.max_by_key(|(_, rows)| sniff::usual_width(rows).0).expect("one or more");
+        let mut first = Row::default();
+        if rows.is_empty() {
+            first.read(&mut lines, separator)?;
+            return Err(Error::in_file(lines.name(), "the file is empty"));
+        }
+        let (start, has_header) = sniff::first_row(&rows, has_header);
+        for _ in 0..start + usize::from(has_header) {
+            first.read(&mut lines, separator)?;
+        }
+        Ok(Self::start(lines, separator, rows[start].clone(), has_header))
+    }
+
+    fn start(lines: Lines, separator: u8, header: Row, has_header: bool) -> Self {
+        let positions = || (0..header.width()).map(positional_name).collect();
+        let keys = if has_header { keys_of(&header) } else { positions() };
+        let (row, numbers) = (Row::default(), Numbers::default());
+        Self { lines, separator, header, has_header, keys, row, numbers }
+    }
+
+    pub(crate) fn header(&self) -> Option<&Row> {
+        self.has_header.then_some(&self.header)
+    }
+
+    /// A reader of numbers that has learnt the decimal mark from the rows ahead.
+    pub(crate) fn sample_numbers(&mut self) -> Numbers {
+        let mut numbers = Numbers::default();
+        for cell in sniff::sample(&mut self.lines, self.separator).iter().flat_map(Row::cells) {
+            numbers.parse(cell).ok();
+        }
+        numbers
     }
 
     /// What errors call this file.
@@ -98,7 +141,8 @@ impl Delimited {
         }
         let (found, expected) = (self.row.width(), self.header.width());
         let longer = if found > expected { &self.row } else { &self.header };
-        if (found.min(expected)..found.max(expected)).all(|column| longer.cell(column).is_empty()) {
+        let mut extra = found.min(expected)..found.max(expected);
+        if extra.all(|column| longer.cell(column).is_empty()) {
             return Ok(true);
         }
         let first = self.header.line();
@@ -109,7 +153,7 @@ impl Delimited {
     /// the header that joining files leaves.
     pub fn advance_ragged(&mut self) -> Result<bool> {
         while self.row.read(&mut self.lines, self.separator)? {
-            if !self.row.cells().eq(self.header.cells()) {
+            if !self.has_header || !self.row.cells().eq(self.header.cells()) {
                 return Ok(true);
             }
         }

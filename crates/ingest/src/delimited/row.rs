@@ -33,12 +33,21 @@ impl Row {
         self.line
     }
 
+    pub(crate) fn start(&mut self, line: u64) {
+        self.bytes.clear();
+        self.cells.clear();
+        self.line = line;
+    }
+
+    pub(crate) fn push(&mut self, cell: &[u8]) {
+        self.cells.push(self.bytes.len()..self.bytes.len() + cell.len());
+        self.bytes.extend_from_slice(cell);
+    }
+
     /// Reads the next row that is not empty. A lone `""` is a row: one missing value.
     pub(crate) fn read(&mut self, lines: &mut Lines, separator: u8) -> Result<bool> {
         loop {
-            self.bytes.clear();
-            self.cells.clear();
-            self.line = lines.number() + 1;
+            self.start(lines.number() + 1);
             let Some(line) = lines.next_line()? else { return Ok(false) };
             let has_quotes = memchr::memchr(b'"', line).is_some();
             self.bytes.extend_from_slice(line);

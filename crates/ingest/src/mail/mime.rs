@@ -1,0 +1,218 @@
+//! From a raw message to its text: the subject and the decoded text parts, and no other header.
+//!
+//! `mail-parser` decodes fields and bodies, but the walk over the parts is here: it bounds the
+//! nesting, which the sender chooses, and never decodes an attachment.
+
+use std::borrow::Cow;
+
+use mail_parser::decoders::base64::base64_decode;
+use mail_parser::decoders::charsets::map::charset_decoder;
+use mail_parser::decoders::html::html_to_text;
+use mail_parser::decoders::quoted_printable::quoted_printable_decode;
+use mail_parser::parsers::MessageStream;
+use memchr::memmem;
+
+use crate::Cause;
+
+/// How deeply parts and attached messages may nest.
+pub const MAX_MIME_DEPTH: usize = 32;
+
+/// Longer fields are cut here.
+const MAX_FIELD_BYTES: usize = 8 << 10;
+
+/// The subject and body of a message. HTML comes twice: as shown, which joins words that tags or
+/// entities split, and as markup, whose tags and links tell as much as the words.
+pub fn message_text(raw: &[u8]) -> Result<String, Cause> {
+    if field_name(raw).is_none() {
+        return Err("not a mail message: it does not begin with a header such as Subject:".into());
+    }
+    let mut text = String::new();
+    append_part(raw, "text", 0, &mut text)?;
+    Ok(text)
+}
+
+/// A message or one of its parts, with the only three fields that matter.
+#[derive(Default)]
+struct Part<'a> {
+    subject: &'a [u8],
+    content_type: &'a [u8],
+    transfer_encoding: &'a [u8],
+    body: &'a [u8],
+}
+
+impl<'a> Part<'a> {
+    /// The body follows the last field before the first empty line, so a broken field does not
+    /// let the others into the text, and a missing empty line does not lose the body.
+    fn split(raw: &'a [u8]) -> Self {
+        let mut part = Self { body: raw, ..Self::default() };
+        let mut rest = raw;
+        while !matches!(rest, [] | [b'\n', ..] | [b'\r', b'\n', ..]) {
+            let is_last = |&at: &usize| !matches!(rest.get(at + 1), Some(b' ' | b'\t'));
+            let end =
+                memchr::memchr_iter(b'\n', rest).find(is_last).map_or(rest.len(), |at| at + 1);
+            let field;
+            (field, rest) = rest.split_at(end);
+            let Some(name) = field_name(field) else { continue };
+            part.body = rest;
+            let value = &field[name.len() + 1..end.min(MAX_FIELD_BYTES)];
+            if name.eq_ignore_ascii_case(b"subject") {
+                part.subject = value;
+            } else if name.eq_ignore_ascii_case(b"content-type") {
+                part.content_type = value;
+            } else if name.eq_ignore_ascii_case(b"content-transfer-encoding") {
+                part.transfer_encoding = value.trim_ascii();
+            }
+        }
+        part.body = after_empty_line(part.body);
+        part
+    }
+
+    fn decoded_body(&self) -> Cow<'a, [u8]> {
+        let decode = match &self.transfer_encoding.to_ascii_lowercase()[..] {
+            b"base64" => base64_decode,
+            b"quoted-printable" => quoted_printable_decode,
+            _ => return self.body.into(),
+        };
+        // Lists append plain footers to encoded bodies, so a bad line spoils only itself.
+        let by_line = || {
+            let lines = self.body.split_inclusive(|&byte| byte == b'\n');
+            lines.flat_map(|line| decode(line).unwrap_or_else(|| line.into())).collect()
+        };
+        decode(self.body).unwrap_or_else(by_line).into()
+    }
+}
+
+fn after_empty_line(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\n").or(bytes.strip_prefix(b"\r\n")).unwrap_or(bytes)
+}
+
+fn field_name(line: &[u8]) -> Option<&[u8]> {
+    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
+    let length = line.iter().take(100).position(|byte| !in_name(byte))?;
+    (length > 0 && line[length] == b':').then(|| &line[..length])
+}
+
+fn append_part(
+    raw: &[u8],
+    default_kind: &str,
+    depth: usize,
+    text: &mut String,
+) -> Result<(), Cause> {
+    if depth > MAX_MIME_DEPTH {
+        return Err(format!("its parts nest deeper than the limit of {MAX_MIME_DEPTH}").into());
+    }
+    let part = Part::split(raw);
+    let type_field = [part.content_type, b"\n"].concat();
+    let content_type = MessageStream::new(&type_field).parse_content_type();
+    let content_type = content_type.as_content_type();
+    let attribute = |name| content_type.and_then(|found| found.attribute(name));
+    let subtype = content_type.and_then(|found| found.subtype());
+    let kind =
+        content_type.filter(|_| subtype.is_some()).map_or(default_kind, |found| found.ctype());
+
+    let raw_charset = attribute("charset").filter(|_| str::from_utf8(part.subject).is_err());
+    let subject = to_unicode(part.subject, raw_charset) + "\n";
+    text.extend(MessageStream::new(subject.as_bytes()).parse_unstructured().as_text());
+    text.push('\n');
+
+    match (kind, subtype) {
+        ("message", None | Some("rfc822" | "global")) => {
+            append_part(&part.decoded_body(), "text", depth + 1, text)?;
+        }
+        ("multipart", _) if let Some(parts) = split_parts(part.body, attribute("boundary")) => {
+            let default_kind = if subtype == Some("digest") { "message" } else { "text" };
+            for raw in parts {
+                append_part(raw, default_kind, depth + 1, text)?;
+            }
+        }
+        ("text" | "multipart", _) => {
+            let body = part.decoded_body();
+            let body = to_unicode(&body, attribute("charset"));
+            text.push_str(&body);
+            if subtype == Some("html") {
+                text.extend(["\n", &html_to_text(&body)]);
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The parts between the boundaries; `None` if the boundary never occurs.
+fn split_parts<'a>(body: &'a [u8], boundary: Option<&str>) -> Option<Vec<&'a [u8]>> {
+    let marker = format!("--{}", boundary?);
+    let (mut parts, mut start) = (Vec::new(), None);
+    for at in memmem::find_iter(body, &marker).filter(|&at| at == 0 || body[at - 1] == b'\n') {
+        let after = at + marker.len();
+        let end = memchr::memchr(b'\n', &body[after..]).map_or(body.len(), |n| after + n + 1);
+        let ending = body[after..end].trim_ascii();
+        if ending.is_empty() || ending == b"--" {
+            parts.extend(start.and_then(|start| body.get(start..at)));
+            start = Some(end);
+            if !ending.is_empty() {
+                return Some(parts);
+            }
+        }
+    }
+    parts.push(&body[start?..]);
+    Some(parts)
+}
+
+/// Text in no known character set is UTF-8 if it can be, and otherwise Windows-1252.
+fn to_unicode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
+    let declared = charset.filter(|name| !name.eq_ignore_ascii_case("us-ascii"));
+    match (declared.and_then(|name| charset_decoder(name.as_bytes())), str::from_utf8(bytes)) {
+        (None, Ok(text)) => text.into(),
+        (Some(decode), _) => decode(bytes).into(),
+        (None, Err(_)) if declared.is_some_and(|name| name.eq_ignore_ascii_case("utf-8")) => {
+            String::from_utf8_lossy(bytes)
+        }
+        (None, Err(_)) => charset_decoder(b"windows-1252").expect("built in")(bytes).into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mail::for_each_word;
+
+    fn words(raw: &[u8]) -> String {
+        let mut words = Vec::new();
+        for_each_word(&message_text(raw).unwrap(), |word| words.push(word.to_owned()));
+        words.join(" ")
+    }
+
+    #[test]
+    fn takes_the_subject_and_text_parts_only() {
+        let raw = "X-Spam: yes\nbroken line\nSubject: =?koi8-r?B?8NLJ18XU?=\n folded\n\
+            Content-Type: multipart/mixed;\n boundary=\"b\"\n\npreamble\n--b\n\
+            Content-Type: multipart/alternative; boundary=b2\n\n--b2\n\
+            Content-Type: text/plain; charset=iso-8859-1\n\
+            Content-Transfer-Encoding: Quoted-Printable\n\ncaf=E9 jo=\nined\n--b2\n\
+            Content-Type: text/html\n\n<em>pi<!-- -->ll&#115;</em>\n--b2--\n--b\n\
+            Content-Type: image/gif\n\nhidden\n--b\nContent-Type: message/rfc822\n\n\
+            To: hidden\nSubject: inner\nContent-Transfer-Encoding: base64\n\n\
+            aGVsbG8gd29ybGQK\n-- footer\n--b--\n";
+        let expected = "привет folded café joined em pi ll 115 em pills inner hello world footer";
+        assert_eq!(words(raw.as_bytes()), expected);
+        assert_eq!(words(raw.replace('\n', "\r\n").as_bytes()), expected);
+    }
+
+    #[test]
+    fn reads_mail_that_breaks_the_rules() {
+        assert_eq!(words(b"Subject: caf\xe9\nno empty line"), "café no empty line");
+        assert_eq!(words(b"Content-Type: multipart/mixed; boundary=x\n\nno parts"), "no parts");
+        assert_eq!(words(b"Content-Type: text\n\nplain"), "plain");
+        let chinese = b"Subject: \xc3\xe2\xb7\xd1\nContent-Type: text/plain; charset=gb2312\n\n";
+        assert_eq!(words(chinese), "免费");
+        let utf16 = b"Subject: hi\nContent-Type: text/plain; charset=utf-16le\n\no\0k\0";
+        assert_eq!(words(utf16), "hi ok");
+    }
+
+    #[test]
+    fn refuses_nesting_past_the_limit() {
+        let nested = |depth| "Content-Type: message/rfc822\n\n".repeat(depth) + "Subject: deep\n";
+        assert_eq!(words(nested(MAX_MIME_DEPTH).as_bytes()), "deep");
+        assert!(message_text(nested(MAX_MIME_DEPTH + 1).as_bytes()).is_err());
+    }
+}
