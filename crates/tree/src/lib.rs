@@ -1,7 +1,9 @@
 //! Decision trees over pooled rows, and their engines.
 
 pub mod encode;
+pub mod evaluate;
 mod format;
+pub mod grid;
 pub mod model;
 pub mod predict;
 pub mod rows;
