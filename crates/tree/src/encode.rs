@@ -1,6 +1,6 @@
 //! From a row's values, or a message's words, to the hits that [`Rows`](crate::Rows) holds.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::schema::{Column, Table, Values, Words};
 
@@ -15,7 +15,7 @@ pub struct Names {
 
 impl Names {
     pub fn new(names: &[String]) -> Self {
-        let mut loose = HashMap::new();
+        let mut loose = HashMap::default();
         for (index, name) in names.iter().enumerate() {
             loose.entry(Self::loose(name)).and_modify(|found| *found = None).or_insert(Some(index));
         }
@@ -44,7 +44,7 @@ pub struct ColumnEncoder<'a> {
     categories: Names,
 }
 
-/// A category that the schema neither lists nor allows.
+/// A category that the schema does not list.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Unlisted;
 
@@ -80,11 +80,7 @@ impl ColumnEncoder<'_> {
     }
 
     pub fn category(&self, name: &str) -> Result<Option<u16>, Unlisted> {
-        match (self.categories.find(name), &self.column.values) {
-            (Some(index), _) => Ok(self.hit(index)),
-            (None, Values::Categories { others: true, .. }) => Ok(None),
-            (None, _) => Err(Unlisted),
-        }
+        self.categories.find(name).map(|index| self.hit(index)).ok_or(Unlisted)
     }
 
     fn hit(&self, index: usize) -> Option<u16> {

@@ -10,7 +10,8 @@ use crate::{Error, Result, text};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct MailFile {
     pub path: PathBuf,
-    /// `CLASS` for anything under `DIR/CLASS/`, and for `DIR/CLASS.mbox`.
+    /// `CLASS` for anything under `DIR/CLASS/`, and for `DIR/CLASS.mbox`. Where `DIR` is itself
+    /// a Maildir, its own messages are `inbox`.
     pub class: Option<String>,
 }
 
@@ -53,7 +54,9 @@ fn walk(
         if !is_file && path.is_dir() {
             let is_visible = !name.starts_with('.') && name != "__MACOSX";
             if if in_maildir { name != "tmp" } else { is_visible } {
-                walk(&path, class.or(Some(name.trim_start_matches('.'))), seen, files)?;
+                let is_inbox = in_maildir && (name == "cur" || name == "new");
+                let own = if is_inbox { "inbox" } else { name.trim_start_matches('.') };
+                walk(&path, class.or(Some(own)), seen, files)?;
             }
         } else if !in_maildir && !name.starts_with('.') && (is_file || !is_special(&path)) {
             let class = class.or(name.trim_end_matches(".gz").strip_suffix(".mbox"));

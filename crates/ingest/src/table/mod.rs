@@ -17,6 +17,8 @@ pub const MAX_COLUMNS: usize = 1 << 16;
 pub enum Header<'a> {
     /// The first row that has at least half of these names.
     Naming(&'a [&'a str]),
+    /// The first row that has this name among others.
+    Including(&'a str),
     /// The first row of the table, if it looks like names and not like values.
     Guess,
     Present,
@@ -56,6 +58,12 @@ pub fn positional_name(index: usize) -> String {
     format!("column_{}", index + 1)
 }
 
+/// The index that a [`positional_name`] stands for.
+pub fn position_of(name: &str) -> Option<usize> {
+    let number: usize = name.strip_prefix("column_")?.parse().ok()?;
+    (1..=MAX_COLUMNS).contains(&number).then(|| number - 1)
+}
+
 /// Whether a cell is one of the usual ways to write "no value".
 pub fn is_missing(cell: &[u8]) -> bool {
     matches!(
@@ -84,6 +92,12 @@ impl Table {
         } else {
             let mut text = match header {
                 Header::Naming(names) => with_names(lines, names)?,
+                Header::Including(name) => {
+                    let (wanted, key) = (format!("a column {}", quoted(name)), column_key(name));
+                    Delimited::with_header(lines, &wanted, |keys| {
+                        keys.contains(&key) && keys.iter().any(|k| *k != key && !k.is_empty())
+                    })?
+                }
                 Header::Guess => Delimited::sniff(lines, None)?,
                 Header::Present => Delimited::sniff(lines, Some(true))?,
                 Header::Absent => Delimited::sniff(lines, Some(false))?,
@@ -109,11 +123,17 @@ impl Table {
         &self.columns
     }
 
+    /// The positions of all columns called `name`, in any case or spacing.
+    pub fn alike(&self, name: &str) -> &[usize] {
+        self.positions.get(&column_key(name)).map_or(&[], Vec::as_slice)
+    }
+
     /// The position of the column called `name`, in any case or spacing unless that is ambiguous.
     pub fn find(&self, name: &str) -> Result<Option<usize>> {
-        let Some(alike) = self.positions.get(&column_key(name)) else { return Ok(None) };
+        let alike = self.alike(name);
         let mut exact = alike.iter().filter(|&&index| self.columns[index].name == name);
-        match (&alike[..], exact.next(), exact.next()) {
+        match (alike, exact.next(), exact.next()) {
+            ([], ..) => Ok(None),
             ([index], ..) | (_, Some(index), None) => Ok(Some(*index)),
             _ => {
                 Err(Error::in_file(self.name(), format!("two columns are called {}", quoted(name))))

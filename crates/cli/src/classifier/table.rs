@@ -1,0 +1,176 @@
+//! Reading a table under a schema.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use covigil_ingest::table::{Header, Table, is_missing, position_of, positional_name};
+use covigil_ingest::text;
+use covigil_tree::encode::{ColumnEncoder, Names, Unlisted};
+use covigil_tree::schema::{self, Values};
+use covigil_tree::{Rows, Schema};
+use tracing::warn;
+
+use super::{not_a_class, some_of};
+
+/// The rows of a file, as the hits of the schema's candidates.
+pub struct TableRows<'a> {
+    table: Table,
+    columns: Vec<Reading<'a>>,
+    label: Option<usize>,
+    classes: Names,
+}
+
+struct Reading<'a> {
+    encoder: &'a ColumnEncoder<'a>,
+    position: usize,
+    has_unlisted: bool,
+}
+
+/// What a row says its class is.
+pub enum Label<'a> {
+    Class(usize),
+    Unknown(&'a str),
+    Missing,
+}
+
+/// What becomes of a category that the schema does not allow.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unseen {
+    Refuse,
+    FailsEveryTest,
+}
+
+impl<'a> TableRows<'a> {
+    /// Opens `input` to read the columns of `encoders`, which it must have.
+    pub fn open(
+        schema: &Schema,
+        layout: &schema::Table,
+        encoders: &'a [ColumnEncoder<'a>],
+        input: &Path,
+    ) -> Result<Self> {
+        let features = layout.columns.iter().map(|column| column.name.as_str());
+        let names: Vec<_> = features.chain([layout.label.as_str()]).collect();
+        let positional = Positional::of(layout);
+        let header = if positional.is_some() { Header::Absent } else { Header::Naming(&names) };
+        let table = Table::open(input, header)?;
+        let present = positional.map(|positional| positional.present_in(&table)).transpose()?;
+        let find = |name: &str| match &present {
+            Some(present) => Ok(position_of(name).and_then(|at| present.binary_search(&at).ok())),
+            None => table.find(name),
+        };
+        let (mut columns, mut absent) = (Vec::new(), Vec::new());
+        for encoder in encoders {
+            match find(&encoder.column.name)? {
+                Some(position) => columns.push(Reading { encoder, position, has_unlisted: false }),
+                None => absent.push(&encoder.column.name),
+            }
+        }
+        ensure!(absent.is_empty(), "{} has no column {}", table.name(), some_of(absent));
+        let label = find(&layout.label)?;
+        Ok(Self { table, columns, label, classes: Names::new(&schema.classes) })
+    }
+
+    /// Puts the next row into `hits`, or returns false at the end.
+    pub fn next(&mut self, hits: &mut Vec<u16>, unseen: Unseen) -> Result<bool> {
+        hits.clear();
+        if !self.table.advance()? {
+            return Ok(false);
+        }
+        for Reading { encoder, position, has_unlisted } in &mut self.columns {
+            let Values::Categories { others, .. } = encoder.column.values else {
+                hits.extend(encoder.number(self.table.number(*position)?));
+                continue;
+            };
+            let name = self.table.text(*position)?;
+            match encoder.category(name) {
+                Ok(hit) => hits.extend(hit),
+                Err(Unlisted) if is_missing(name.as_bytes()) => hits.extend(encoder.missing()),
+                Err(Unlisted) if others || unseen == Unseen::FailsEveryTest => *has_unlisted = true,
+                Err(Unlisted) => {
+                    let why = format!(
+                        "{} is not in the schema; agree to add it, or to set \"others\": true",
+                        some_of([name])
+                    );
+                    bail!(self.table.error(*position, why));
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// The class of the present row.
+    pub fn label(&self) -> Result<Label<'_>> {
+        let Some(position) = self.label else { return Ok(Label::Missing) };
+        let name = self.table.text(position)?;
+        Ok(match self.classes.find(name) {
+            Some(class) => Label::Class(class),
+            None if is_missing(name.as_bytes()) => Label::Missing,
+            None => Label::Unknown(name),
+        })
+    }
+}
+
+/// The columns of a schema that was drafted from a file with no header.
+struct Positional {
+    features: Vec<usize>,
+    ignored: Vec<usize>,
+    label: usize,
+}
+
+impl Positional {
+    fn of(layout: &schema::Table) -> Option<Self> {
+        let features = layout.columns.iter().map(|column| position_of(&column.name));
+        Some(Self {
+            features: features.collect::<Option<_>>()?,
+            ignored: layout.ignore.iter().map(|name| position_of(name)).collect::<Option<_>>()?,
+            label: position_of(&layout.label)?,
+        })
+    }
+
+    /// The positions, in the drafted file, of the columns of `table`. With no names to go by, its
+    /// width must tell: it has them all, or all but the label, or the features alone.
+    fn present_in(mut self, table: &Table) -> Result<Vec<usize>> {
+        let positions = self.features.iter().chain(&self.ignored);
+        let full = 1 + positions.fold(self.label, |last, &position| last.max(position));
+        let found = table.columns().len();
+        if found == full || found + 1 == full {
+            return Ok((0..full).filter(|&at| found == full || at != self.label).collect());
+        }
+        ensure!(
+            found == self.features.len(),
+            "{} has {found} columns, but the schema has {full}, up to {}",
+            table.name(),
+            positional_name(full - 1)
+        );
+        self.features.sort_unstable();
+        Ok(self.features)
+    }
+}
+
+pub(super) fn load(schema: &Schema, layout: &schema::Table, input: &Path) -> Result<Rows> {
+    let file = text::name(input);
+    ensure!(!input.is_dir(), "{file} is a folder, but the schema is for a table");
+    let encoders = layout.encoders();
+    let mut reader = TableRows::open(schema, layout, &encoders, input)?;
+    let Some(label) = reader.label else {
+        bail!("{file} has no column {}, which holds the class", some_of([&layout.label]));
+    };
+    let (mut rows, mut hits) = (Rows::new(schema), Vec::new());
+    while reader.next(&mut hits, Unseen::Refuse)? {
+        let why = match reader.label()? {
+            Label::Class(class) => {
+                rows.push(class, &hits);
+                continue;
+            }
+            Label::Unknown(name) => not_a_class(name, schema),
+            Label::Missing => "the class is missing".into(),
+        };
+        bail!(reader.table.error(label, why));
+    }
+    let with_unlisted = reader.columns.iter().filter(|column| column.has_unlisted);
+    let names: Vec<_> = with_unlisted.map(|column| &column.encoder.column.name).collect();
+    if !names.is_empty() {
+        warn!("{file} has categories that the schema does not list, in {}", some_of(names));
+    }
+    Ok(rows)
+}
