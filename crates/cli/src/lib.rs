@@ -1,1 +1,3 @@
 //! Private attack detection and classifier training between rival operators.
+
+pub mod classifier;

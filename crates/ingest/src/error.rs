@@ -1,5 +1,6 @@
 //! The one error of every reader: where it happened, and why.
 
+use std::borrow::Cow;
 use std::fmt;
 
 /// The result of reading input.
@@ -41,8 +42,8 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
-            Some(line) => write!(out, "{}, line {line}: {}", self.file, self.cause),
-            None => write!(out, "{}: {}", self.file, self.cause),
+            Some(line) => write!(out, "{}, line {line}: {}", printable(&self.file), self.cause),
+            None => write!(out, "{}: {}", printable(&self.file), self.cause),
         }
     }
 }
@@ -67,4 +68,15 @@ pub fn quoted(text: impl AsRef<[u8]>) -> String {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),
     }
+}
+
+/// Input as a terminal may show it: whole, with the characters escaped that would move the cursor
+/// or turn the text around.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let acts =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return text.into();
+    }
+    text.chars().map(|c| if acts(c) { c.escape_debug().to_string() } else { c.into() }).collect()
 }

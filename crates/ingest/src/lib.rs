@@ -11,6 +11,6 @@ pub mod text;
 pub mod time;
 
 pub use delimited::Delimited;
-pub use error::{Cause, Error, Result, quoted};
+pub use error::{Cause, Error, Result, printable, quoted};
 pub use lines::{Lines, MAX_LINE_BYTES};
 pub use number::Numbers;

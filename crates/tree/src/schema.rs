@@ -89,6 +89,16 @@ pub enum Test {
     },
 }
 
+impl Test {
+    /// The column that it asks about; `None` for mail.
+    pub fn column(&self) -> Option<&str> {
+        match self {
+            Self::Equals { column, .. } | Self::AtMost { column, .. } => Some(column),
+            Self::Bucket { .. } => None,
+        }
+    }
+}
+
 impl Schema {
     /// Parses and checks a schema file.
     pub fn from_json(text: &str) -> Result<Self, FormatError> {

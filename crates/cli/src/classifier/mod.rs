@@ -1,16 +1,23 @@
 //! Between a member's files and the tree crate: schemas, rows, predictions and trees in words.
 
+mod classify;
 mod draft;
+mod graphviz;
 mod mail;
+mod rules;
 mod table;
+pub mod wording;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use covigil_ingest::text;
+pub use classify::{Classified, Item, Prediction};
+use covigil_ingest::{printable, text};
 use covigil_tree::schema::Features;
 use covigil_tree::{Model, Rows, Schema};
 pub use draft::{Draft, DraftOptions, draft_schema};
+pub use graphviz::graphviz;
+pub use rules::{named_rules, rules};
 use tracing::warn;
 
 /// Reads and checks a schema file.

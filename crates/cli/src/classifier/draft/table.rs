@@ -96,7 +96,9 @@ fn survey(
     classes: &mut Classes,
 ) -> Result<()> {
     let find = |name: &str| {
-        table.find(name)?.with_context(|| format!("{} has no column {}", table.name(), some_of([name])))
+        table
+            .find(name)?
+            .with_context(|| format!("{} has no column {}", table.name(), some_of([name])))
     };
     let label = find(label)?;
     let positions: Vec<_> = surveys.iter().map(|each| find(&each.name)).collect::<Result<_>>()?;
