@@ -1,9 +1,11 @@
 //! Decision trees over pooled rows, and their engines.
 
 pub mod encode;
+pub mod engine;
 pub mod evaluate;
 mod format;
 pub mod grid;
+pub mod grow;
 pub mod model;
 pub mod predict;
 pub mod rows;

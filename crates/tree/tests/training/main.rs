@@ -1,0 +1,5 @@
+mod boosting;
+mod elgamal;
+mod gini;
+mod screening;
+mod support;
