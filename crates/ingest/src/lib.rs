@@ -2,9 +2,12 @@
 
 pub mod delimited;
 mod error;
+pub mod follow;
 mod lines;
+pub mod logs;
 pub mod mail;
 mod number;
+pub mod slots;
 pub mod symbols;
 pub mod table;
 pub mod text;

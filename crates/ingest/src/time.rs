@@ -1,5 +1,7 @@
 //! Time stamps, as whole seconds since the Unix epoch.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::temporal::Pieces;
@@ -19,6 +21,12 @@ pub fn format(time: i64) -> String {
 /// The present time.
 pub fn now() -> i64 {
     Timestamp::now().as_second()
+}
+
+/// When a regular file was last written.
+pub fn modified(path: &Path) -> Option<i64> {
+    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+    Some(Timestamp::try_from(metadata.modified().ok()?).ok()?.as_second())
 }
 
 /// Reads the time stamps of one file, in the order of its lines.

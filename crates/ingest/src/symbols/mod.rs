@@ -7,6 +7,7 @@ mod timed;
 use std::cmp::Ordering;
 use std::path::Path;
 
+pub(crate) use rows::is_absent;
 pub use rows::{SymbolRow, SymbolRows};
 pub use shape::names_digest;
 

@@ -1,0 +1,65 @@
+//! Following a log or a symbols file as it grows, through rotation, truncation and restarts.
+//!
+//! [`follow`] reads on a thread of its own and says what it finds as [`News`]. A [`Sealer`] turns
+//! that into finished windows. It never looks at a clock or a file, and can be stored at any point.
+
+mod files;
+mod reader;
+mod rows;
+mod sealer;
+mod tail;
+
+use serde::{Deserialize, Serialize};
+
+pub use files::Position;
+pub use reader::follow;
+pub use sealer::{Counters, Plan, Sealer};
+
+use crate::Error;
+use crate::logs::Record;
+use crate::symbols::SymbolRow;
+
+/// What the reader of an input found next.
+#[derive(Debug)]
+pub enum News {
+    /// Reading moved to another file.
+    Opened(Position),
+    /// More of the present file's first bytes.
+    Head(Vec<u8>),
+    /// The file holds a known format, and lines that could be events.
+    Understood {
+        is_symbols: bool,
+        has_counts: bool,
+    },
+    /// The name of the next stream of the present symbols file.
+    Stream(String),
+    Record {
+        record: Record,
+        now: i64,
+    },
+    Row(SymbolRow),
+    Unreadable(Error),
+    /// There is nothing to read at the moment. `complete` is a time up to which nothing is unread.
+    Idle {
+        complete: Option<i64>,
+    },
+    /// A pipe was closed.
+    Ended {
+        now: i64,
+    },
+    Failed(Error),
+}
+
+/// The streams and slots of an input. All members must have the same.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shape {
+    /// In the order in which they are computed.
+    pub streams: Vec<String>,
+    /// When slot 0 starts, and a slot's seconds, if the input has times.
+    pub clock: Option<(i64, i64)>,
+    pub has_counts: bool,
+    pub is_symbols: bool,
+}
+
+#[cfg(test)]
+mod tests;

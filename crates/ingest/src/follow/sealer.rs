@@ -1,0 +1,300 @@
+//! Deciding when a window is finished.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::rows::{Cursors, Survey};
+use super::{News, Position, Shape};
+use crate::logs::{Amount, KNOWN, Options, Record};
+use crate::slots::{Extent, Layout, Tally, Window};
+use crate::symbols::{MISSING, SymbolRow};
+use crate::{Error, Result, text};
+
+/// A file is read to its end before the clock counts, so its lines may be this many windows out
+/// of order. More would let a long backlog fill the memory.
+const DISORDER_IN_FILES: i64 = 8;
+
+/// A line that is more seconds than this ahead of the clock has a wrong time.
+const FURTHEST_AHEAD: i64 = 900;
+
+/// What to follow, and how.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub input: PathBuf,
+    pub options: Options,
+    pub layout: Layout,
+    pub extent: Extent,
+    /// Whether watching starts at the layout's origin, and not with the present window.
+    pub has_start: bool,
+    /// The seconds that a window of a log waits for late lines.
+    pub settle: i64,
+    /// Whether only the log's own times say how late it is.
+    pub is_replay: bool,
+    pub symbol_count: usize,
+}
+
+impl Plan {
+    pub(super) fn is_pipe(&self) -> bool {
+        text::is_stdin(&self.input) || self.input.metadata().is_ok_and(|found| !found.is_file())
+    }
+
+    fn window_of(&self, time: i64) -> i64 {
+        self.layout.slot_of(time).div_euclid(self.extent.window.into())
+    }
+
+    /// When window `index` of a log starts.
+    pub fn start_of(&self, index: i64) -> i64 {
+        self.layout.time_of(index * i64::from(self.extent.window))
+    }
+
+    fn error(&self, cause: String) -> Error {
+        Error::in_file(text::name(&self.input), cause)
+    }
+}
+
+/// Lines that could not be used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Counters {
+    pub unreadable: u64,
+    /// Events whose window was already finished, or lay far ahead.
+    pub untimely: u64,
+}
+
+/// The windows that are still open, and the place in the input up to which they hold it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Sealer {
+    position: Position,
+    shape: Option<Shape>,
+    is_understood: bool,
+    has_counts: bool,
+    survey: Survey,
+    cursors: Cursors,
+    /// The first window watched.
+    first: i64,
+    /// The first window not yet handed out.
+    next: i64,
+    /// The first window that is not finished.
+    due: i64,
+    latest: i64,
+    open: BTreeMap<i64, Tally>,
+    #[serde(skip)]
+    names: Vec<String>,
+    #[serde(skip)]
+    rows_unchecked: usize,
+    #[serde(skip)]
+    is_pipe: bool,
+    #[serde(skip)]
+    counters: Counters,
+}
+
+impl Sealer {
+    /// Starts afresh at the time `now`.
+    pub fn new(plan: &Plan, now: i64) -> Self {
+        let first = if plan.has_start { 0 } else { plan.window_of(now) };
+        let position = Position::before(plan.start_of(first));
+        Self { position, first, next: first, due: first, ..Self::default() }
+    }
+
+    /// Where to go on reading.
+    pub fn position(&self) -> Position {
+        self.position.clone()
+    }
+
+    /// Known before the first window is finished.
+    pub fn shape(&self) -> Option<&Shape> {
+        self.shape.as_ref()
+    }
+
+    /// The windows handed out so far.
+    pub fn sealed(&self) -> std::ops::Range<i64> {
+        self.first..self.next
+    }
+
+    /// What has been counted since the last call.
+    pub fn take_counters(&mut self) -> Counters {
+        std::mem::take(&mut self.counters)
+    }
+
+    /// Takes in `news`. After an error the sealer must not be stored.
+    pub fn take(&mut self, plan: &Plan, news: News) -> Result<()> {
+        match news {
+            News::Opened(position) => {
+                (self.position, self.names, self.is_pipe) = (position, Vec::new(), plan.is_pipe());
+            }
+            News::Head(more) => self.position.head.extend(more),
+            News::Stream(name) => self.names.push(name),
+            News::Understood { is_symbols, has_counts } => {
+                self.understand(plan, is_symbols, has_counts)?
+            }
+            News::Record { record, now } => self.take_record(plan, &record, now),
+            News::Row(row) => self.take_row(plan, row)?,
+            // Without its time, the next row would slip into this one's slot.
+            News::Unreadable(error) if !self.names.is_empty() => return Err(error),
+            News::Unreadable(_) => {
+                self.position.taken += 1;
+                self.counters.unreadable += 1;
+            }
+            News::Idle { complete } => self.idle(plan, complete)?,
+            News::Ended { now } => self.end(plan, now)?,
+            News::Failed(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// The next finished window and its number.
+    pub fn seal(&mut self, plan: &Plan) -> Option<(i64, Window)> {
+        let shape = self.shape.as_ref()?;
+        if self.next >= self.due || self.is_complete(plan) {
+            return None;
+        }
+        let tally = self.open.remove(&self.next).unwrap_or_default();
+        let window = if shape.is_symbols {
+            let edges = (1..plan.symbol_count).map(|edge| edge as f64).collect();
+            tally.finish(&Layout { edges, ..plan.layout.clone() }, None)
+        } else {
+            tally.finish(&plan.layout, shape.has_counts.then_some(0.0))
+        };
+        self.next += 1;
+        Some((self.next - 1, window))
+    }
+
+    /// Whether the last window that the plan asks for has been handed out.
+    pub fn is_complete(&self, plan: &Plan) -> bool {
+        let (Some(end), Some((origin, seconds))) =
+            (plan.extent.end, self.shape.as_ref().and_then(|shape| shape.clock))
+        else {
+            return false;
+        };
+        origin + (self.next + 1) * i64::from(plan.extent.window) * seconds
+            > plan.layout.time_of(end)
+    }
+
+    fn understand(&mut self, plan: &Plan, is_symbols: bool, has_counts: bool) -> Result<()> {
+        (self.is_understood, self.has_counts) = (true, has_counts);
+        match &self.shape {
+            Some(shape) if (shape.is_symbols, shape.has_counts) != (is_symbols, has_counts) => {
+                return Err(plan
+                    .error("it now holds another kind of input than when watching began".into()));
+            }
+            None if is_symbols => (self.first, self.next, self.due) = (0, 0, 0),
+            None => self.shape_as_log(plan, has_counts),
+            Some(_) => {}
+        }
+        Ok(())
+    }
+
+    fn shape_as_log(&mut self, plan: &Plan, has_counts: bool) {
+        let clock = Some((plan.layout.origin, plan.layout.slot_seconds));
+        let streams = plan.layout.stream_names();
+        self.shape = Some(Shape { streams, clock, has_counts, is_symbols: false });
+    }
+
+    fn take_record(&mut self, plan: &Plan, record: &Record, now: i64) {
+        self.position.taken += 1;
+        let is_timely = record.time <= now + FURTHEST_AHEAD;
+        if is_timely && record.time > self.latest {
+            self.latest = record.time;
+            let disorder = if self.is_pipe { 0 } else { DISORDER_IN_FILES };
+            self.due = self.due.max(plan.window_of(record.time.min(now) - plan.settle) - disorder);
+        }
+        let slot = plan.layout.slot_of(record.time);
+        if record.amount != Amount::Nothing {
+            let tally = self.tally(plan, slot, is_timely);
+            tally.into_iter().for_each(|(tally, slot)| tally.add(&plan.layout, slot, record));
+        }
+    }
+
+    /// The open window that holds `slot`, and the slot's place in it.
+    fn tally(&mut self, plan: &Plan, slot: i64, is_timely: bool) -> Option<(&mut Tally, u32)> {
+        let length = i64::from(plan.extent.window);
+        let index = slot.div_euclid(length);
+        if index < self.next || !is_timely {
+            self.counters.untimely += u64::from(index >= self.first);
+            return None;
+        }
+        Some((self.open.entry(index).or_default(), (slot % length) as u32))
+    }
+
+    fn take_row(&mut self, plan: &Plan, row: SymbolRow) -> Result<()> {
+        self.position.taken += 1;
+        let Some(shape) = &self.shape else {
+            self.survey.add(&self.names[row.stream], row);
+            return self.end_survey(plan, false);
+        };
+        let place = self.cursors.place(shape, &self.names[row.stream], row.time);
+        // Looking at every stream once a round keeps the cost of a row constant.
+        self.rows_unchecked += 1;
+        let is_round_over = self.rows_unchecked >= shape.streams.len();
+        self.set(plan, place.map_err(|why| plan.error(why))?, row.symbol);
+        if is_round_over {
+            self.rows_unchecked = 0;
+            self.due = self.due.max(self.cursors.span().0 / i64::from(plan.extent.window));
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, plan: &Plan, (stream, slot): (u32, i64), symbol: u16) {
+        if let Some((tally, slot)) = self.tally(plan, slot, true) {
+            tally.set(stream, slot, (symbol != MISSING).then_some(symbol.into()));
+        }
+    }
+
+    fn end_survey(&mut self, plan: &Plan, is_at_end: bool) -> Result<()> {
+        if self.survey.is_done(plan, is_at_end) {
+            let survey = std::mem::take(&mut self.survey);
+            let shape = survey.shape(plan, self.has_counts);
+            for (name, time, symbol) in survey.rows() {
+                let place =
+                    self.cursors.place(&shape, name, time).map_err(|why| plan.error(why))?;
+                self.set(plan, place, symbol);
+            }
+            self.shape = Some(shape);
+        }
+        Ok(())
+    }
+
+    fn idle(&mut self, plan: &Plan, complete: Option<i64>) -> Result<()> {
+        self.end_survey(plan, true)?;
+        let length = i64::from(plan.extent.window);
+        let finished = match (&self.shape, complete) {
+            // A stream that has fallen a whole window behind the others counts as missing.
+            (Some(Shape { is_symbols: true, clock, .. }), _) => {
+                let (slowest, fastest) = self.cursors.span();
+                let is_given_up = clock.is_some() && complete.is_some();
+                slowest.max(if is_given_up { fastest - length } else { 0 }) / length
+            }
+            (None, _) if self.is_understood => return Ok(()),
+            (_, None) => return Ok(()),
+            (None, _) if self.position.head.contains(&b'\n') => {
+                return Err(plan.error(format!("no line was recognised; {KNOWN}")));
+            }
+            (_, Some(_)) if plan.is_replay => plan.window_of(self.latest - plan.settle),
+            (_, Some(now)) => plan.window_of(now - plan.settle),
+        };
+        self.due = self.due.max(finished);
+        // An empty input that has kept silent for a whole window is a quiet log.
+        if self.shape.is_none() && self.due > self.next {
+            self.shape_as_log(plan, plan.options.columns.value.is_none());
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, plan: &Plan, now: i64) -> Result<()> {
+        if !self.is_understood {
+            return Err(plan.error(format!("no line was recognised; {KNOWN}")));
+        }
+        self.end_survey(plan, true)?;
+        let finished = match self.shape.as_ref().map(|shape| shape.is_symbols) {
+            Some(false) => {
+                let asked = plan.extent.end.map(|end| plan.layout.time_of(end));
+                let is_past = |end: &i64| *end <= now;
+                plan.window_of(asked.filter(is_past).unwrap_or(self.latest + 1))
+            }
+            _ => self.cursors.span().1 / i64::from(plan.extent.window),
+        };
+        self.due = self.due.max(finished);
+        Ok(())
+    }
+}
