@@ -50,14 +50,12 @@ fn python_paillier_reads_our_ciphertexts() {
     let key = key_of("17355331358884772089", "17409441429678576167", 2);
     // Made by the key holder and with the public key; `raw_decrypt` gives n - 42 for both.
     let checked = [
-        "46546716088930552708980051020238553203533367902594768835650960908954824856489",
-        "90996660478663891883013867198187229717834310273302694163903434994503261403940",
+        "80304293834483893120520093266085549947209897626304101025213927414351317788236",
+        "63375620413167181950050766696812521142201630898465405453340169871647087131083",
     ];
-    let (public, plain) = (key.public(), Integer::from(-42));
-    for ciphertext in checked.map(integer).map(Ciphertext) {
-        let residue = power(&key.randomness(&ciphertext), &public.n, &public.n_squared);
-        assert_eq!(public.add_plain(&Ciphertext(residue), &plain), ciphertext);
-    }
+    let (plain, mut prg) = (Integer::from(-42), Prg::from_seed([6; 16]));
+    let made = [key.encrypt(&plain, &mut prg), key.public().encrypt(&plain, &mut prg)];
+    assert_eq!(made, checked.map(integer).map(Ciphertext));
 }
 
 #[test]
