@@ -1,3 +1,46 @@
-//! Private attack detection and classifier training between rival operators.
+//! The command line: `party1`, `party2`, `server`, `org` and `covigil`.
+//!
+//! A job that members run together implements [`job::Job`] and is listed in `jobs`. A command that
+//! needs no network is listed in `commands`.
 
-pub mod classifier;
+mod commands;
+mod config;
+mod console;
+pub mod job;
+mod jobs;
+mod local;
+mod member;
+pub mod output;
+mod progress;
+pub mod stop;
+
+use std::process::ExitCode;
+
+use clap::FromArgMatches;
+use covigil_wire::Role;
+
+/// Protocols allocate and free large vectors every round, which the system's allocator would
+/// hand back to the kernel and fault in again each time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The whole of `party1`, `party2`, `server` and `org`.
+pub fn member_main(role: Role) -> ExitCode {
+    run(member::command(role), |cli: member::Cli| cli.run(role))
+}
+
+/// The whole of `covigil`.
+pub fn tool_main() -> ExitCode {
+    run(commands::command(), commands::Command::run)
+}
+
+fn run<T: FromArgMatches>(
+    command: clap::Command,
+    main: impl FnOnce(T) -> anyhow::Result<()>,
+) -> ExitCode {
+    let outcome = config::parse(command).and_then(|matches| {
+        console::start(&matches);
+        main(T::from_arg_matches(&matches)?)
+    });
+    outcome.map_or_else(|error| console::fail(&error).into(), |()| ExitCode::SUCCESS)
+}

@@ -181,6 +181,10 @@ impl Channel {
         }
     }
 
+    pub fn peer(&self) -> &str {
+        &self.peer
+    }
+
     pub fn run(&self) -> Arc<Run> {
         lock(&self.state).run.clone()
     }
@@ -250,6 +254,11 @@ impl Channel {
     pub fn end(&self) {
         lock(&self.state).ended = true;
         self.changed.notify_waiters();
+    }
+
+    /// Whether this end has sent its last frame.
+    pub fn has_closed(&self) -> bool {
+        lock(&self.state).outbox.has_closed()
     }
 
     pub fn has_ended(&self) -> bool {

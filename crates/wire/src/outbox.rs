@@ -62,6 +62,10 @@ impl Outbox {
         self.closing = true;
     }
 
+    pub fn has_closed(&self) -> bool {
+        self.closed
+    }
+
     pub fn is_empty(&self) -> bool {
         self.messages.is_empty()
     }

@@ -158,8 +158,9 @@ impl Session {
     }
 
     /// Resolves when the session fails, with the first cause.
-    pub async fn failed(&self) -> Error {
-        self.run.failed().await
+    pub fn failed(&self) -> impl Future<Output = Error> + Send + use<> {
+        let run = self.run.clone();
+        async move { run.failed().await }
     }
 
     /// Closes the links, and gives their last frames (an abort, say) a moment to arrive.

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    covigil::member_main(covigil_wire::Role::Party2)
+}

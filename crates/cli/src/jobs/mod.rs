@@ -1,0 +1,38 @@
+//! The jobs that members run together.
+
+use anyhow::Result;
+use covigil_wire::Role;
+
+use crate::job::{Call, Job};
+
+/// Something done with whichever job was chosen.
+pub trait Action {
+    fn apply<J: Job>(self, name: &'static str, call: &Call<J>) -> Result<()>;
+}
+
+macro_rules! jobs {
+    ($($(#[$help:meta])* $name:literal => $variant:ident($job:ty),)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Jobs {
+            $($(#[$help])* #[command(name = $name)] $variant(Box<Call<$job>>),)*
+        }
+
+        impl Jobs {
+            /// Each job's name, and the role of its hub.
+            pub const HUBS: &[(&str, Role)] = &[$(($name, <$job>::HUB),)*];
+
+            pub fn apply(&self, action: impl Action) -> Result<()> {
+                match self {
+                    $(Jobs::$variant(call) => action.apply($name, call),)*
+                }
+            }
+        }
+    };
+}
+
+mod ping;
+
+jobs! {
+    /// Measure the round trip and the bandwidth between party1 and the others, using no data
+    "ping" => Ping(ping::Ping),
+}

@@ -1,0 +1,88 @@
+//! A member that `covigil local` has started, with the same command line as its own.
+
+use std::{
+    env,
+    io::{Write, stderr},
+    net::SocketAddr,
+    os::unix::process::parent_id,
+    sync::LazyLock,
+    thread,
+    time::Duration,
+};
+
+use anyhow::Result;
+use covigil_wire::{Consortium, Identity, Membership, Options};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    job::{Call, Job},
+    jobs::Action,
+    member::{Participant, take_part},
+};
+
+/// Holds a [`Seat`], so that throw-away keys never touch a disk.
+pub const VARIABLE: &str = "COVIGIL_LOCAL_SEAT";
+
+#[derive(Serialize, Deserialize)]
+pub struct Seat {
+    pub name: String,
+    pub consortium: String,
+    pub key: String,
+    pub hub: SocketAddr,
+    pub supervisor: u32,
+}
+
+/// This process's seat, if `covigil local` started it.
+pub fn seat() -> Option<&'static Seat> {
+    static SEAT: LazyLock<Option<Seat>> =
+        LazyLock::new(|| serde_json::from_str(&env::var(VARIABLE).ok()?).ok());
+    SEAT.as_ref()
+}
+
+/// What a member tells its supervisor, as marked lines among its logs.
+#[derive(Serialize, Deserialize)]
+pub enum Note {
+    Listening(SocketAddr),
+    Progress { done: u64, total: u64 },
+    Failed { is_own: bool, message: String },
+}
+
+impl Note {
+    const MARK: char = '\x1e';
+
+    pub fn send(&self) {
+        let json = serde_json::to_string(self).expect("a note is plain data");
+        let _ = stderr().write_all(format!("{}{json}\n", Note::MARK).as_bytes());
+    }
+
+    pub fn parse(line: &str) -> Option<Note> {
+        serde_json::from_str(line.strip_prefix(Note::MARK)?).ok()
+    }
+}
+
+impl Action for &Seat {
+    fn apply<J: Job>(self, name: &'static str, call: &Call<J>) -> Result<()> {
+        exit_with(self.supervisor);
+        let consortium = Consortium::parse(&self.consortium)?;
+        let membership = Membership::new(consortium, Identity::parse(&self.key)?)?;
+        let place = super::places::<J>(&call.inputs)?.swap_remove(membership.index());
+        let options = Options { address: Some(self.hub.to_string()), ..Options::default() };
+        covigil_wire::block_on(async {
+            let endpoint = Participant { membership, options }.open(&call.job).await?;
+            if let Some(address) = endpoint.listening_on() {
+                Note::Listening(address).send();
+            }
+            take_part(name, call, place, endpoint).await
+        })
+    }
+}
+
+/// A supervisor that is killed outright cannot stop its members.
+fn exit_with(supervisor: u32) {
+    thread::spawn(move || {
+        while parent_id() == supervisor {
+            thread::sleep(Duration::from_millis(100));
+        }
+        std::process::exit(1);
+    });
+}

@@ -1,0 +1,155 @@
+//! Where results go: standard output, or a file that appears whole or not at all.
+
+use std::{
+    fs::{self, OpenOptions, Permissions},
+    io::{self, BufWriter, ErrorKind, Write},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use tempfile::NamedTempFile;
+
+/// A result. Its serialised form is what `--json` prints.
+pub trait Report: Serialize {
+    /// The result for people.
+    fn table(&self, out: &mut dyn Write) -> io::Result<()>;
+
+    /// What `--out` holds, if that is not simply what would be printed.
+    fn file(&self) -> Option<String> {
+        None
+    }
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Output {
+    /// Print one JSON document instead of a table
+    #[arg(long)]
+    pub json: bool,
+    /// Write the result to this file, whole or not at all
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+}
+
+impl Output {
+    /// Call this before the work, so that a result is not computed only to be lost.
+    pub fn open(&self) -> Result<Sink> {
+        Ok(Sink { json: self.json, out: self.out.as_deref().map(OutFile::reserve).transpose()? })
+    }
+}
+
+#[derive(Clone)]
+pub struct Sink {
+    pub json: bool,
+    pub out: Option<OutFile>,
+}
+
+impl Sink {
+    pub fn report(&self, report: &impl Report) -> Result<()> {
+        let render = |out: &mut dyn Write| match self.json {
+            true => {
+                serde_json::to_writer(&mut *out, report).map_err(io::Error::from).and(writeln!(out))
+            }
+            false => report.table(out),
+        };
+        let Some(out) = &self.out else { return print(render) };
+        match report.file() {
+            Some(text) => out.write(|out| out.write_all(text.as_bytes())).and(print(render)),
+            None => out.write(render),
+        }
+    }
+}
+
+/// Writes to standard output. A reader that stops early, as `head` does, is no error.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let _ = write!(io::stderr(), "{}", crate::console::clear_line());
+    match buffered(io::stdout().lock(), write) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to standard output"),
+    }
+}
+
+/// A path that was found to be writable.
+#[derive(Clone, Debug)]
+pub struct OutFile(PathBuf);
+
+impl OutFile {
+    /// Tries a block of data beside `path`, and leaves nothing behind.
+    pub fn reserve(path: &Path) -> Result<OutFile> {
+        let out = OutFile(path.to_owned());
+        out.explain(out.try_out())?;
+        Ok(out)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Replaces the file with what `write` writes. On any failure the earlier file stays.
+    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.explain(self.replace(write))
+    }
+
+    fn try_out(&self) -> io::Result<()> {
+        if self.0.is_dir() || self.0.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return Err(io::Error::other("it is a folder"));
+        }
+        if self.is_stream() {
+            return Ok(());
+        }
+        if self.0.exists() {
+            OpenOptions::new().write(true).open(&self.0)?;
+        }
+        self.draft()?.as_file().write_all(&[0; 512])
+    }
+
+    fn replace(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        if self.is_stream() {
+            return buffered(OpenOptions::new().append(true).open(&self.0)?, write);
+        }
+        let draft = self.draft()?;
+        if let Ok(earlier) = fs::metadata(&self.0) {
+            draft.as_file().set_permissions(earlier.permissions())?;
+        }
+        buffered(draft.as_file(), write)?;
+        draft.as_file().sync_all()?;
+        draft.persist(self.target())?;
+        Ok(())
+    }
+
+    /// A device or a pipe, which a rename would destroy.
+    fn is_stream(&self) -> bool {
+        self.0 == Path::new("/dev/stdout") || fs::metadata(&self.0).is_ok_and(|it| !it.is_file())
+    }
+
+    /// A symbolic link stays one.
+    fn target(&self) -> PathBuf {
+        fs::canonicalize(&self.0).unwrap_or_else(|_| Path::new(".").join(&self.0))
+    }
+
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        let target = self.target();
+        let mut draft = tempfile::Builder::new();
+        draft.prefix(".covigil-").permissions(Permissions::from_mode(0o666));
+        let draft = draft.tempfile_in(target.parent().unwrap_or(&target));
+        // The draft's random name would only confuse.
+        draft.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => io::Error::other("its folder does not exist"),
+            kind => kind.into(),
+        })
+    }
+
+    fn explain(&self, outcome: io::Result<()>) -> Result<()> {
+        outcome.with_context(|| format!("cannot write {}", self.0.display()))
+    }
+}
+
+fn buffered(
+    out: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out)?;
+    out.flush()
+}

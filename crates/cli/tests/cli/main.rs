@@ -1,0 +1,4 @@
+//! The real binaries, over real sockets on loopback.
+
+mod frame;
+mod support;

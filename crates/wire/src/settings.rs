@@ -1,0 +1,58 @@
+//! The public settings of a job, which all members must share.
+
+use std::{collections::BTreeMap, fmt::Display};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{digest, value};
+
+/// Named values that the handshake compares. They are sent to the hub, so none may be a secret.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings(Vec<(String, String)>);
+
+impl Settings {
+    pub fn new(job: &str) -> Settings {
+        Settings(vec![("job".into(), job.into())])
+    }
+
+    /// A setting whose value is shown if it differs. Setting a name again replaces its value.
+    pub fn set(&mut self, name: &str, value: impl Display) -> &mut Settings {
+        self.0.retain(|(other, _)| other != name);
+        self.0.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// A large setting, such as a model, of which only a digest is sent.
+    pub fn set_digest<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> &mut Settings {
+        let digest = digest("setting", &[name.as_bytes(), &value::encode(value)]);
+        self.set(name, format_args!("digest {}", hex::encode(&digest[..12])))
+    }
+
+    /// The same whatever order the settings were given in.
+    pub(crate) fn digest(&self) -> [u8; 32] {
+        let sorted: BTreeMap<_, _> = self.0.iter().cloned().collect();
+        digest("settings", &[&value::encode(&sorted)])
+    }
+
+    fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(other, _)| other == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Names each setting that differs between two members, with both values.
+    pub fn differences(&self, me: &str, other: &Settings, peer: &str) -> Option<String> {
+        let describe = |name: &str| {
+            let (mine, theirs) = (self.get(name), other.get(name));
+            (mine != theirs).then(|| {
+                let [mine, theirs] = [mine, theirs].map(|value| value.unwrap_or("not set"));
+                format!("{name} is {mine:.200} at {me} but {theirs:.200} at {peer}")
+            })
+        };
+        // Different jobs share no other setting that is worth comparing.
+        describe("job").or_else(|| {
+            let only_theirs = other.0.iter().filter(|(name, _)| self.get(name).is_none());
+            let names = self.0.iter().chain(only_theirs).map(|(name, _)| name);
+            let differences: Vec<_> = names.filter_map(|name| describe(name)).take(32).collect();
+            (!differences.is_empty()).then(|| differences.join("; "))
+        })
+    }
+}

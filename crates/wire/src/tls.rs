@@ -1,0 +1,201 @@
+//! TLS 1.3 with raw public keys (RFC 7250), pinned at both ends to the consortium file.
+
+use std::sync::Arc;
+
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, DistinguishedName, ServerConfig,
+    SignatureScheme,
+    client::{
+        AlwaysResolvesClientRawPublicKeys, Resumption,
+        danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
+    },
+    crypto::{CryptoProvider, ring as backend, verify_tls13_signature_with_raw_key},
+    pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName, UnixTime},
+    server::{
+        AlwaysResolvesServerRawPublicKeys,
+        danger::{ClientCertVerified, ClientCertVerifier},
+    },
+    sign::CertifiedKey,
+};
+use tokio::{io::BufReader, net::TcpStream};
+use tokio_rustls::{TlsAcceptor, TlsConnector, TlsStream};
+
+use crate::{Identity, Member, PublicKey};
+
+pub type Stream = TlsStream<BufReader<TcpStream>>;
+type Verdict<T> = Result<T, rustls::Error>;
+
+/// rustls reads one record at a time; this buffer turns that into few system calls.
+const BUFFER: usize = 1 << 18;
+
+#[derive(Clone)]
+pub struct Acceptor(TlsAcceptor, Arc<Pinned>);
+
+impl Acceptor {
+    pub fn new(identity: &Identity, members: &[Member]) -> Acceptor {
+        let pinned = Pinned::new(members);
+        let mut config = ServerConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&rustls::version::TLS13])
+            .expect("the provider supports TLS 1.3")
+            .with_client_cert_verifier(pinned.clone())
+            .with_cert_resolver(Arc::new(AlwaysResolvesServerRawPublicKeys::new(own(identity))));
+        config.send_tls13_tickets = 0;
+        Acceptor(Arc::new(config).into(), pinned)
+    }
+
+    /// Returns the stream, and the index of the member whose key signed the handshake.
+    pub async fn accept(&self, socket: TcpStream) -> std::io::Result<(Stream, usize)> {
+        let mut stream = self.0.accept(buffered(socket)?).await?;
+        let connection = stream.get_mut().1;
+        connection.set_buffer_limit(Some(BUFFER));
+        let key = connection.peer_certificates().and_then(|keys| keys.first());
+        let member = self.1.find(key.expect("a client key is mandatory"));
+        Ok((stream.into(), member.map_err(std::io::Error::other)?))
+    }
+}
+
+pub struct Connector(TlsConnector);
+
+impl Connector {
+    pub fn new(identity: &Identity, hub: &Member) -> Connector {
+        let own = AlwaysResolvesClientRawPublicKeys::new(own(identity));
+        let mut config = ClientConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&rustls::version::TLS13])
+            .expect("the provider supports TLS 1.3")
+            .dangerous()
+            .with_custom_certificate_verifier(Pinned::new(std::slice::from_ref(hub)))
+            .with_client_cert_resolver(Arc::new(own));
+        config.resumption = Resumption::disabled();
+        config.enable_sni = false;
+        Connector(Arc::new(config).into())
+    }
+
+    pub async fn connect(&self, socket: TcpStream) -> std::io::Result<Stream> {
+        let unused_name = ServerName::try_from("covigil").expect("a valid name");
+        let mut stream = self.0.connect(unused_name, buffered(socket)?).await?;
+        stream.get_mut().1.set_buffer_limit(Some(BUFFER));
+        Ok(stream.into())
+    }
+}
+
+/// Whether this end turned the other's key down.
+pub fn is_unknown_key(error: &std::io::Error) -> bool {
+    matches!(cause(error), Some(rustls::Error::InvalidCertificate(_)))
+}
+
+/// Whether the other end turned this one's key down.
+pub fn is_refusal(error: &std::io::Error) -> bool {
+    cause(error) == Some(&rustls::Error::AlertReceived(rustls::AlertDescription::AccessDenied))
+}
+
+fn cause(error: &std::io::Error) -> Option<&rustls::Error> {
+    error.get_ref()?.downcast_ref()
+}
+
+fn buffered(socket: TcpStream) -> std::io::Result<BufReader<TcpStream>> {
+    socket.set_nodelay(true)?;
+    Ok(BufReader::with_capacity(BUFFER, socket))
+}
+
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange; nor have the protocols inside"
+)]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(CryptoProvider {
+        cipher_suites: vec![backend::cipher_suite::TLS13_AES_128_GCM_SHA256],
+        kx_groups: vec![backend::kx_group::X25519],
+        ..backend::default_provider()
+    })
+}
+
+/// The key as RFC 8410's SubjectPublicKeyInfo.
+fn wrap(key: PublicKey) -> CertificateDer<'static> {
+    [&b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00"[..], &key.0].concat().into()
+}
+
+fn own(identity: &Identity) -> Arc<CertifiedKey> {
+    let secret = PrivatePkcs8KeyDer::from(identity.to_pkcs8());
+    let signer = backend::sign::any_eddsa_type(&secret).expect("an Ed25519 key");
+    Arc::new(CertifiedKey::new(vec![wrap(identity.member().key)], signer))
+}
+
+#[derive(Debug)]
+struct Pinned(Vec<CertificateDer<'static>>);
+
+impl Pinned {
+    fn new(members: &[Member]) -> Arc<Pinned> {
+        Arc::new(Pinned(members.iter().map(|member| wrap(member.key)).collect()))
+    }
+
+    fn find(&self, key: &CertificateDer<'_>) -> Verdict<usize> {
+        let index = self.0.iter().position(|pinned| pinned == key);
+        index.ok_or(CertificateError::ApplicationVerificationFailure.into())
+    }
+}
+
+/// The methods that both verifier traits share. Anyone can present a member's public key;
+/// only the signature over the handshake shows that they hold its secret half.
+macro_rules! verify_signatures {
+    () => {
+        fn verify_tls13_signature(
+            &self,
+            message: &[u8],
+            key: &CertificateDer<'_>,
+            signature: &DigitallySignedStruct,
+        ) -> Verdict<HandshakeSignatureValid> {
+            let algorithms = provider().signature_verification_algorithms;
+            let key = key.as_ref().into();
+            verify_tls13_signature_with_raw_key(message, &key, signature, &algorithms)
+        }
+
+        fn verify_tls12_signature(
+            &self,
+            _: &[u8],
+            _: &CertificateDer<'_>,
+            _: &DigitallySignedStruct,
+        ) -> Verdict<HandshakeSignatureValid> {
+            Err(rustls::PeerIncompatible::Tls12NotOffered.into())
+        }
+
+        fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+            vec![SignatureScheme::ED25519]
+        }
+
+        fn requires_raw_public_keys(&self) -> bool {
+            true
+        }
+    };
+}
+
+impl ServerCertVerifier for Pinned {
+    fn verify_server_cert(
+        &self,
+        key: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: &ServerName<'_>,
+        _: &[u8],
+        _: UnixTime,
+    ) -> Verdict<ServerCertVerified> {
+        self.find(key).map(|_| ServerCertVerified::assertion())
+    }
+
+    verify_signatures!();
+}
+
+impl ClientCertVerifier for Pinned {
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        &[]
+    }
+
+    fn verify_client_cert(
+        &self,
+        key: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: UnixTime,
+    ) -> Verdict<ClientCertVerified> {
+        self.find(key).map(|_| ClientCertVerified::assertion())
+    }
+
+    verify_signatures!();
+}
