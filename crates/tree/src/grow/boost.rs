@@ -78,9 +78,6 @@ pub(super) async fn run(
             tracing::info!("stopping after {round} trees: more would change nothing");
             break;
         }
-        if round % 10 == 0 {
-            tracing::info!("grew {round} of {} trees", boost.rounds);
-        }
     }
     Ok(trees)
 }

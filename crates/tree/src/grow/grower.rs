@@ -101,6 +101,8 @@ pub(super) struct Grower<'a, E> {
     pub(super) engine: &'a mut E,
     pub(super) rows: &'a Rows,
     pub(super) settings: &'a Settings,
+    pub(super) progress: &'a dyn Fn(u64, u64),
+    pub(super) trees_grown: usize,
 }
 
 impl<E: Engine> Grower<'_, E> {
@@ -135,8 +137,23 @@ impl<E: Engine> Grower<'_, E> {
                 let sides = tree.split(node, winner, yes, self.rows);
                 pending.extend(self.plan(criterion, &tree, &sides, contest.yes));
             }
+            self.report_progress(&tree, &pending);
         }
+        self.trees_grown += 1;
         Ok(tree)
+    }
+
+    /// Takes what is left to be full subtrees.
+    fn report_progress(&self, tree: &Grown, pending: &[Pending]) {
+        const PARTS: f64 = 1000.0;
+        let share = |pending: &Pending| {
+            let nodes = if pending.sibling.is_some() { 2.0 } else { 1.0 };
+            let depth = tree.nodes[pending.node].depth as i32;
+            nodes * (0.5f64.powi(depth) - 0.5f64.powi(self.settings.depth as i32))
+        };
+        let done = (self.trees_grown + 1) as f64 - pending.iter().map(share).sum::<f64>();
+        let trees = self.settings.boost.map_or(1, |boost| boost.rounds) as f64;
+        (self.progress)((done * PARTS) as u64, (trees * PARTS) as u64);
     }
 
     /// What to pool for those of `siblings` that may still be split.

@@ -49,12 +49,13 @@ pub struct Trained {
 }
 
 /// Trains on everyone's rows. `own` holds this process's: none at the server, one set at an org,
-/// and everyone's in a dry run.
+/// and everyone's in a dry run. `progress` is told the work done, and its total.
 pub async fn train<E: Engine>(
     engine: &mut E,
     schema: &Schema,
     own: &[Rows],
     settings: &Settings,
+    progress: &dyn Fn(u64, u64),
 ) -> Result<Trained> {
     settings.check(schema)?;
     E::check(schema, settings)?;
@@ -79,7 +80,7 @@ pub async fn train<E: Engine>(
         screened = Some(kept);
     }
 
-    let mut grower = Grower { engine, rows: &rows, settings };
+    let mut grower = Grower { engine, rows: &rows, settings, progress, trees_grown: 0 };
     let trees = match (counts, settings.boost) {
         (_, Some(boost)) => Trees::Boosted(boost::run(&mut grower, &tests, boost).await?),
         (counts, None) => {

@@ -72,7 +72,7 @@ impl Data {
 
     pub fn clear(&self, settings: &Settings) -> Result<Trained> {
         let mut engine = Clear { holders: self.holders.len() };
-        block_on(train(&mut engine, &self.schema, &self.rows(), settings))
+        block_on(train(&mut engine, &self.schema, &self.rows(), settings, &|_, _| ()))
     }
 
     /// What all members of a private run agree on.
@@ -96,7 +96,7 @@ impl Data {
             let own = &rows[me.saturating_sub(1)..me];
             match engine {
                 Private::ElGamal => {
-                    train(&mut ElGamal::new(&session, 2048, prg).await?, schema, own, settings)
+                    train(&mut ElGamal::new(&session, 2048, prg).await?, schema, own, settings, &|_, _| ())
                         .await
                 }
             }
