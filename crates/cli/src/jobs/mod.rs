@@ -31,8 +31,11 @@ macro_rules! jobs {
 }
 
 mod ping;
+mod tree;
 
 jobs! {
     /// Measure the round trip and the bandwidth between party1 and the others, using no data
+    /// Grow a decision tree, or boosted trees, on the rows of all members
+    "tree" => Tree(tree::Tree),
     "ping" => Ping(ping::Ping),
 }

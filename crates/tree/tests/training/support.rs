@@ -96,8 +96,14 @@ impl Data {
             let own = &rows[me.saturating_sub(1)..me];
             match engine {
                 Private::ElGamal => {
-                    train(&mut ElGamal::new(&session, 2048, prg).await?, schema, own, settings, &|_, _| ())
-                        .await
+                    train(
+                        &mut ElGamal::new(&session, 2048, prg).await?,
+                        schema,
+                        own,
+                        settings,
+                        &|_, _| (),
+                    )
+                    .await
                 }
             }
         };
