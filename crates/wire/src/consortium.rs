@@ -18,6 +18,8 @@ pub struct Consortium {
 impl Consortium {
     pub fn new(address: &str, mut members: Vec<Member>) -> Result<Consortium> {
         check_address(address)?;
+        check_roles(&members)?;
+        members.iter_mut().for_each(|member| member.name = member.name.trim().into());
         for (index, member) in members.iter().enumerate() {
             check_name(&member.name)?;
             for earlier in &members[..index] {
@@ -30,7 +32,6 @@ impl Consortium {
                 }
             }
         }
-        check_roles(&members)?;
         members.sort_by_key(|member| member.role);
         Ok(Consortium { address: address.to_owned(), members })
     }
@@ -48,6 +49,10 @@ impl Consortium {
             address: String,
             #[serde(default, alias = "members")]
             member: Vec<Member>,
+        }
+        // The parser's messages quote the text, so they must not be about a key file.
+        if text.contains("secret key. Keep it") || text.contains("\nsecret = ") {
+            return Err(Error::Setup("this is a secret key, not a consortium file".into()));
         }
         let file: ConsortiumFile = document::parse(text, |message| message)?;
         Consortium::new(file.address.trim(), file.member)

@@ -139,3 +139,6 @@ impl Decoder for FrameDecoder {
         body.map(|body| Frame::parse(body.freeze()).ok_or(DecodeError::Malformed)).transpose()
     }
 }
+
+#[cfg(test)]
+mod tests;

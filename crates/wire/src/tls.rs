@@ -1,6 +1,6 @@
 //! TLS 1.3 with raw public keys (RFC 7250), pinned at both ends to the consortium file.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, DistinguishedName, ServerConfig,
@@ -12,12 +12,16 @@ use rustls::{
     crypto::{CryptoProvider, ring as backend, verify_tls13_signature_with_raw_key},
     pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName, UnixTime},
     server::{
-        AlwaysResolvesServerRawPublicKeys,
+        AlwaysResolvesServerRawPublicKeys, NoServerSessionStorage,
         danger::{ClientCertVerified, ClientCertVerifier},
     },
     sign::CertifiedKey,
 };
-use tokio::{io::BufReader, net::TcpStream};
+use tokio::{
+    io::{AsyncReadExt, BufReader},
+    net::TcpStream,
+    time::timeout,
+};
 use tokio_rustls::{TlsAcceptor, TlsConnector, TlsStream};
 
 use crate::{Identity, Member, PublicKey};
@@ -33,19 +37,33 @@ pub struct Acceptor(TlsAcceptor, Arc<Pinned>);
 
 impl Acceptor {
     pub fn new(identity: &Identity, members: &[Member]) -> Acceptor {
+        Acceptor::presenting(own(identity), members)
+    }
+
+    fn presenting(own: Arc<CertifiedKey>, members: &[Member]) -> Acceptor {
         let pinned = Pinned::new(members);
         let mut config = ServerConfig::builder_with_provider(provider())
             .with_protocol_versions(&[&rustls::version::TLS13])
             .expect("the provider supports TLS 1.3")
             .with_client_cert_verifier(pinned.clone())
-            .with_cert_resolver(Arc::new(AlwaysResolvesServerRawPublicKeys::new(own(identity))));
+            .with_cert_resolver(Arc::new(AlwaysResolvesServerRawPublicKeys::new(own)));
+        // A resumed session would skip the check of the member's key.
         config.send_tls13_tickets = 0;
+        config.session_storage = Arc::new(NoServerSessionStorage {});
         Acceptor(Arc::new(config).into(), pinned)
     }
 
     /// Returns the stream, and the index of the member whose key signed the handshake.
     pub async fn accept(&self, socket: TcpStream) -> std::io::Result<(Stream, usize)> {
-        let mut stream = self.0.accept(buffered(socket)?).await?;
+        let mut stream = match self.0.accept(buffered(socket)?).into_fallible().await {
+            Ok(stream) => stream,
+            Err((error, socket)) => {
+                if is_unknown_key(&error) {
+                    linger(socket).await;
+                }
+                return Err(error);
+            }
+        };
         let connection = stream.get_mut().1;
         connection.set_buffer_limit(Some(BUFFER));
         let key = connection.peer_certificates().and_then(|keys| keys.first());
@@ -58,7 +76,11 @@ pub struct Connector(TlsConnector);
 
 impl Connector {
     pub fn new(identity: &Identity, hub: &Member) -> Connector {
-        let own = AlwaysResolvesClientRawPublicKeys::new(own(identity));
+        Connector::presenting(own(identity), hub)
+    }
+
+    fn presenting(own: Arc<CertifiedKey>, hub: &Member) -> Connector {
+        let own = AlwaysResolvesClientRawPublicKeys::new(own);
         let mut config = ClientConfig::builder_with_provider(provider())
             .with_protocol_versions(&[&rustls::version::TLS13])
             .expect("the provider supports TLS 1.3")
@@ -90,6 +112,12 @@ pub fn is_refusal(error: &std::io::Error) -> bool {
 
 fn cause(error: &std::io::Error) -> Option<&rustls::Error> {
     error.get_ref()?.downcast_ref()
+}
+
+/// Closing a socket with unread data resets it, which may overtake the alert that says why.
+async fn linger(socket: BufReader<TcpStream>) {
+    let (mut rest, mut nowhere) = (socket.take(BUFFER as u64), tokio::io::sink());
+    let _ = timeout(Duration::from_secs(1), tokio::io::copy(&mut rest, &mut nowhere)).await;
 }
 
 fn buffered(socket: TcpStream) -> std::io::Result<BufReader<TcpStream>> {
@@ -198,4 +226,37 @@ impl ClientCertVerifier for Pinned {
     }
 
     verify_signatures!();
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::net::TcpListener;
+
+    use super::*;
+    use crate::Role;
+
+    /// Whether the hub and the spoke each accept the other.
+    async fn shake(acceptor: Acceptor, connector: Connector) -> (bool, bool) {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let socket = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let accepting = acceptor.accept(listener.accept().await.unwrap().0);
+        tokio::join!(async { accepting.await.is_ok() }, async {
+            connector.connect(socket).await.is_ok()
+        })
+    }
+
+    #[tokio::test]
+    async fn a_members_public_key_is_useless_without_its_secret() {
+        let [hub, spoke, other] =
+            ["a", "b", "c"].map(|n| Identity::generate(n, Role::Org).unwrap());
+        let spokes = [spoke.member().clone()];
+        let posing_as = |member: &Identity| {
+            Arc::new(CertifiedKey::new(own(member).cert.clone(), own(&other).key.clone()))
+        };
+        let acceptor = || Acceptor::new(&hub, &spokes);
+        let connector = || Connector::new(&spoke, hub.member());
+        assert_eq!(shake(acceptor(), connector()).await, (true, true));
+        assert!(!shake(acceptor(), Connector::presenting(posing_as(&spoke), hub.member())).await.0);
+        assert!(!shake(Acceptor::presenting(posing_as(&hub), &spokes), connector()).await.1);
+    }
 }

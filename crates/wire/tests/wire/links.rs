@@ -15,7 +15,7 @@ fn block_on<T>(future: impl Future<Output = T>) -> T {
     (0..100).find_map(|_| future.as_mut().now_or_never()).expect("the members wait for each other")
 }
 
-const TRIO: [Role; 3] = [Role::Party1, Role::Party2, Role::Org];
+pub const TRIO: [Role; 3] = [Role::Party1, Role::Party2, Role::Org];
 
 /// Three flights between the pair, then a broadcast.
 pub async fn small_job(session: &Session) -> Result<Bytes, Error> {

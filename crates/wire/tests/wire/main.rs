@@ -1,1 +1,3 @@
+mod files;
 mod links;
+mod network;
