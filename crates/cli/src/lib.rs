@@ -7,6 +7,7 @@ pub mod classifier;
 mod commands;
 mod config;
 mod console;
+mod detection;
 pub mod job;
 mod jobs;
 mod local;

@@ -29,10 +29,13 @@ mod check;
 mod init;
 mod keygen;
 mod manuals;
+mod symbols;
 
 commands! {
     /// Run a job on this machine, with one process and one --input per member
     Local(crate::local::Local),
+    /// Turn a log into a symbols file: one row per stream and slot of time
+    Symbols(symbols::Symbols),
     /// Make a member's secret key, and print its public entry for the consortium file
     Keygen(keygen::Keygen),
     /// Make a consortium file and every member's key, for trials on one machine
