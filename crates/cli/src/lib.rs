@@ -14,6 +14,7 @@ mod local;
 mod member;
 pub mod output;
 mod progress;
+pub mod report;
 pub mod stop;
 
 use std::process::ExitCode;

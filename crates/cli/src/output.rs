@@ -70,6 +70,12 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
     }
 }
 
+/// Writes `text` to `out`, or without one to standard output.
+pub fn write_text(out: Option<OutFile>, text: &str) -> Result<()> {
+    let write = |out: &mut dyn Write| out.write_all(text.as_bytes());
+    out.map_or_else(|| print(write), |out| out.write(write))
+}
+
 /// A path that was found to be writable.
 #[derive(Clone, Debug)]
 pub struct OutFile(PathBuf);

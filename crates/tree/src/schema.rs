@@ -105,6 +105,20 @@ impl Schema {
         format::parse(text)
     }
 
+    /// The schema file, laid out for editing: one line for each column.
+    pub fn to_json(&self) -> String {
+        let file = serde_json::json!(self);
+        let field = |(name, value): (&String, &serde_json::Value)| match value.as_array() {
+            Some(columns) if name == "columns" => {
+                let lines: Vec<_> = columns.iter().map(|column| format!("    {column}")).collect();
+                format!("  \"{name}\": [\n{}\n  ]", lines.join(",\n"))
+            }
+            _ => format!("  \"{name}\": {value}"),
+        };
+        let fields: Vec<_> = file.as_object().into_iter().flatten().map(field).collect();
+        format!("{{\n{}\n}}\n", fields.join(",\n"))
+    }
+
     /// The number of [`Schema::candidates`].
     pub fn candidate_count(&self) -> usize {
         match &self.features {

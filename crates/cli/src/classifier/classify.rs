@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use covigil_ingest::{Error, text};
 use covigil_tree::encode::Names;
 use covigil_tree::evaluate::{Confusion, Roc};
@@ -14,7 +14,20 @@ use covigil_tree::{Model, Predictor, Test};
 use serde::Serialize;
 
 use super::table::{Label, TableRows, Unseen};
-use super::{mail, some_of};
+use super::{Measures, mail, some_of};
+
+/// When to flag an item.
+#[derive(Debug, Clone, Copy, Default, clap::Args)]
+pub struct Threshold {
+    /// Of two classes, choose the second where its probability is above this [default: 0.5]
+    #[arg(long, value_name = "0..1", value_parser = probability)]
+    threshold: Option<f64>,
+}
+
+fn probability(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number| (0.0..=1.0).contains(number));
+    number.ok_or("it must be a number from 0 to 1, such as 0.9")
+}
 
 /// What was classified.
 #[derive(Debug, Serialize)]
@@ -35,7 +48,7 @@ pub struct Prediction {
     pub probability: f64,
     /// The probability of the second class.
     score: f64,
-    pub actual: Option<u8>,
+    actual: Option<u8>,
 }
 
 /// The answers for all inputs so far.
@@ -44,18 +57,15 @@ pub struct Classified<'a> {
     predictor: Predictor,
     threshold: Option<f64>,
     pub predictions: Vec<Prediction>,
-    /// How many items have a class that the tree does not know.
-    pub unknown_classes: u64,
     pub unreadable: Vec<Error>,
 }
 
 impl<'a> Classified<'a> {
-    /// Classifies files, folders or `-`. With a `threshold`, an item is of the second class if its
-    /// probability of that is higher.
+    /// Classifies files, folders or `-`.
     pub fn new(
         model: &'a Model,
         inputs: &[impl AsRef<Path>],
-        threshold: Option<f64>,
+        Threshold { threshold }: Threshold,
     ) -> Result<Self> {
         let classes = &model.schema.classes;
         ensure!(
@@ -68,7 +78,6 @@ impl<'a> Classified<'a> {
             predictor: Predictor::new(model)?,
             threshold,
             predictions: Vec::new(),
-            unknown_classes: 0,
             unreadable: Vec::new(),
         };
         let mut files = Vec::new();
@@ -125,25 +134,33 @@ impl<'a> Classified<'a> {
             Some(threshold) => usize::from(score > threshold),
             None => likeliest(&probabilities),
         };
-        self.unknown_classes += u64::from(matches!(label, Label::Unknown(_)));
         let actual = if let Label::Class(actual) = label { Some(actual as u8) } else { None };
         let probability = probabilities[class];
         self.predictions.push(Prediction { item, class: class as u8, probability, score, actual });
     }
 
-    /// `None` if no item's class is known.
-    pub fn confusion(&self) -> Option<Confusion> {
-        let known = self.predictions.iter().filter_map(|each| Some((each.actual?, each.class)));
-        let pairs = known.map(|(actual, class)| (actual.into(), class.into()));
-        let confusion = Confusion::new(self.model.schema.classes.len(), pairs);
-        (confusion.total() > 0).then_some(confusion)
+    /// `None` if no item has one of the tree's classes.
+    pub fn measures(&self) -> Option<Measures<'a>> {
+        let classes = &self.model.schema.classes;
+        let known = || self.predictions.iter().filter_map(|each| Some((each.actual?, each)));
+        let pairs = known().map(|(actual, each)| (actual.into(), each.class.into()));
+        let confusion = Confusion::new(classes.len(), pairs);
+        let scored = known().map(|(actual, each)| (each.score, actual == 1));
+        let roc = (classes.len() == 2).then(|| Roc::new(scored.collect())).flatten();
+        let left_out = (self.predictions.len() + self.unreadable.len()) as u64 - confusion.total();
+        (confusion.total() > 0).then_some(Measures { classes, confusion, roc, left_out })
     }
 
-    /// `None` unless the tree has two classes, and there are items of both.
-    pub fn roc(&self) -> Option<Roc> {
-        let known =
-            self.predictions.iter().filter_map(|each| Some((each.score, each.actual? == 1)));
-        (self.model.schema.classes.len() == 2).then(|| Roc::new(known.collect()))?
+    /// As [`Classified::measures`], where the user has asked for them.
+    pub fn measured(&self) -> Result<Measures<'a>> {
+        let schema = &self.model.schema;
+        let place = match &schema.features {
+            Features::Table(layout) => format!("a column {}", some_of([&layout.label])),
+            Features::Mail(_) => "a folder for each class".into(),
+        };
+        self.measures().with_context(|| {
+            format!("to measure the tree, the input needs {place}: {}", some_of(&schema.classes))
+        })
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use covigil_ingest::mail::{self, MailFile, Message, for_each_word};
-use covigil_ingest::{Error, text};
+use covigil_ingest::{Error, quoted, text};
 use covigil_tree::encode::{Names, WordEncoder};
 use covigil_tree::schema::Words;
 use covigil_tree::{Rows, Schema};
@@ -28,6 +28,17 @@ pub fn buckets(encoder: &WordEncoder<'_>, text: &str) -> Vec<u16> {
         }
     }
     buckets
+}
+
+/// Refuses a listed word that no message can have, such as `FREE` or `e-mail`.
+pub(super) fn check_vocabulary(words: &Words) -> Result<()> {
+    let Words::Vocabulary(words) = words else { return Ok(()) };
+    for word in words {
+        let mut occurs = false;
+        for_each_word(word, |found| occurs |= found == word);
+        ensure!(occurs, "{} is not one word of 2 to 40 lower-case letters or digits", quoted(word));
+    }
+    Ok(())
 }
 
 /// Calls `each` with the `digest` of every message that can be read. It reports the others and

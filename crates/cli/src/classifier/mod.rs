@@ -4,6 +4,7 @@ mod classify;
 mod draft;
 mod graphviz;
 mod mail;
+mod measures;
 mod rules;
 mod table;
 pub mod wording;
@@ -11,19 +12,24 @@ pub mod wording;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-pub use classify::{Classified, Item, Prediction};
+pub use classify::{Classified, Item, Prediction, Threshold};
 use covigil_ingest::{printable, text};
 use covigil_tree::schema::Features;
 use covigil_tree::{Model, Rows, Schema};
 pub use draft::{Draft, DraftOptions, draft_schema};
 pub use graphviz::graphviz;
+pub use measures::Measures;
 pub use rules::{named_rules, rules};
 use tracing::warn;
 
 /// Reads and checks a schema file.
 pub fn read_schema(path: &Path) -> Result<Schema> {
-    Schema::from_json(&text::read_document(path)?)
-        .with_context(|| format!("{} is not a valid schema", text::name(path)))
+    let invalid = || format!("{} is not a valid schema", text::name(path));
+    let schema = Schema::from_json(&text::read_document(path)?).with_context(invalid)?;
+    if let Features::Mail(words) = &schema.features {
+        mail::check_vocabulary(words).with_context(invalid)?;
+    }
+    Ok(schema)
 }
 
 /// Reads and checks a tree file.

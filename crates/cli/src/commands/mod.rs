@@ -29,6 +29,10 @@ mod check;
 mod init;
 mod keygen;
 mod manuals;
+mod predict;
+mod report;
+mod schema;
+mod show;
 mod symbols;
 
 commands! {
@@ -36,6 +40,14 @@ commands! {
     Local(crate::local::Local),
     /// Turn a log into a symbols file: one row per stream and slot of time
     Symbols(symbols::Symbols),
+    /// Draft a schema from your own table or mail, and say what it shows of them
+    Schema(schema::Schema),
+    /// Classify rows or messages with a tree, and measure it where their classes are known
+    Predict(predict::Predict),
+    /// Print a tree as rules, or as a Graphviz graph
+    Show(show::Show),
+    /// Draw a tree, a model, or the result of score or watch, as one HTML page
+    Report(report::Report),
     /// Make a member's secret key, and print its public entry for the consortium file
     Keygen(keygen::Keygen),
     /// Make a consortium file and every member's key, for trials on one machine

@@ -49,15 +49,27 @@ impl Delimited {
     ) -> Result<Self> {
         let mut lines = lines.with_mac_endings();
         let separators = declared_separators(&mut lines)?;
-        let mut header = Row::default();
+        let (mut header, mut like_data) = (Row::default(), Vec::new());
         for _ in 0..MAX_TITLE_ROWS {
             let width_as_header = |&separator: &u8| {
-                let found = lines.look_ahead(|lines| header.read(lines, separator)).ok()?;
-                (found && is_header(&keys_of(&header))).then(|| (header.width(), separator))
+                lines
+                    .look_ahead(|lines| header.read(lines, separator))
+                    .ok()
+                    .filter(|&read| read)?;
+                let shape = (header.width(), separator);
+                if is_header(&keys_of(&header)) {
+                    return Some(shape);
+                }
+                like_data.extend(sniff::looks_like_data(&header).then_some((shape, header.line())));
+                None
             };
             let best = separators.iter().filter_map(width_as_header).max_by_key(|best| best.0);
             if !header.read(&mut lines, best.map_or(b',', |best| best.1))? {
                 break;
+            }
+            if let Some((_, line)) = like_data.iter().find(|(shape, _)| Some(*shape) == best) {
+                let cause = format!("this row stands above the header, on line {}", header.line());
+                return Err(Error::at_line(lines.name(), *line, cause));
             }
             if let Some((_, separator)) = best {
                 return Ok(Self::start(lines, separator, header, true));
@@ -234,6 +246,7 @@ mod tests {
             ("a,b\n1,2\n", "t: found no header with a value"),
             ("a,value\n\n1\n", "t, line 3: the row has 1 cells, but line 1 has 2"),
             ("a,value\n\"x,1\ny,2\n", "t, line 2: a quote is opened and never closed"),
+            ("x,1,2\na,b,value\ny,3,4\n", "t, line 1: this row stands above the header, on line 2"),
             ("value,Value\n", "t, line 1: two columns are called \"value\""),
             ("value\n\x1b\n", "t, line 2: in column \"value\", \"\\u{1b}\" is not a number"),
         ] {

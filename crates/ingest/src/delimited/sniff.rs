@@ -46,6 +46,13 @@ pub(super) fn first_row(rows: &[Row], has_header: Option<bool>) -> (usize, bool)
     (rows[..full].iter().take_while(|row| is_title(row)).count(), false)
 }
 
+/// Too full for a title, and so not to be skipped as one.
+pub(super) fn looks_like_data(row: &Row) -> bool {
+    row.width() >= 3
+        && row.cells().all(|cell| !cell.is_empty())
+        && row.cells().any(Numbers::is_number)
+}
+
 fn looks_like_header(first: &Row, rest: &[Row]) -> bool {
     let names = || first.cells().enumerate().skip(usize::from(first.cell(0).is_empty()));
     let counts_up = names().zip(0..).all(|((_, name), n)| name == n.to_string().as_bytes());

@@ -2,6 +2,7 @@
 
 mod classes;
 mod column;
+mod disclosure;
 mod table;
 mod vocabulary;
 
@@ -49,7 +50,7 @@ pub struct DraftOptions {
 pub struct Draft {
     pub schema: Schema,
     /// The classes that were taken from the input.
-    pub own_classes: Vec<String>,
+    own_classes: Vec<String>,
 }
 
 /// One schema that fits all of `inputs`.

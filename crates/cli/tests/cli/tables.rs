@@ -1,0 +1,150 @@
+//! Tables, from `covigil schema` to `covigil predict`.
+
+use serde_json::{Value, json};
+
+use crate::support::Scratch;
+
+const FLOWS: &str =
+    "bytes,proto,verdict\n3,tcp,normal\n40,udp,attack\n,tcp,attack\n7,icmp,normal\n";
+
+/// Attacks are over 10 bytes or of unknown size, except over ICMP.
+pub fn flows_tree() -> Value {
+    let leaf = |normal, attack| json!({"counts": {"normal": normal, "attack": attack}});
+    json!({
+        "root": {
+            "counts": {"normal": 14, "attack": 6},
+            "test": {"column": "bytes", "at_most": 10},
+            "yes": leaf(9, 1),
+            "no": {
+                "counts": {"normal": 5, "attack": 5},
+                "test": {"column": "proto", "equals": "icmp"},
+                "yes": leaf(3, 0),
+                "no": leaf(2, 6),
+            },
+        },
+        "schema": {"classes": ["normal", "attack"], "label": "verdict", "columns": [
+            {"name": "bytes", "cuts": [5, 10]},
+            {"name": "proto", "categories": ["icmp", "tcp", "udp"]},
+        ]},
+    })
+}
+
+fn with_tree(tree: &Value) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("tree.json", tree.to_string());
+    scratch.write("flows.csv", FLOWS);
+    scratch
+}
+
+/// The predicted classes, by their first letters.
+pub fn initials(document: &Value) -> String {
+    let predictions = document["predictions"].as_array().unwrap().iter();
+    predictions.map(|each| &each["class"].as_str().unwrap()[..1]).collect()
+}
+
+#[test]
+fn a_draft_holds_no_number_of_the_input_and_says_what_it_shows() {
+    let scratch = with_tree(&flows_tree());
+    let drafted = scratch.run("covigil schema --input flows.csv --label Verdict --steps 0");
+    let expected = json!({"format": 1, "classes": ["normal", "attack"], "label": "verdict", "columns": [
+        {"name": "bytes", "cuts": [2.0, 5.0, 10.0, 20.0], "missing": true},
+        {"name": "proto", "categories": ["icmp", "tcp", "udp"], "others": true},
+    ]});
+    assert_eq!(drafted.json(), expected);
+    assert!(drafted.stderr.contains(r#"the values of "proto": "icmp", "tcp", "udp""#));
+    assert!(drafted.stderr.contains(r#"values are missing in "bytes""#));
+}
+
+#[test]
+fn a_draft_leaves_out_addresses() {
+    let scratch = Scratch::new();
+    let rows: String = (0..30).map(|n| format!("192.0.2.{n},{n},{}\n", n % 2)).collect();
+    scratch.write("t.csv", format!("source,n,y\n{rows}"));
+    let drafted = scratch.run("covigil schema --input t.csv --label y");
+    assert_eq!(drafted.json()["ignore"], json!(["source"]));
+    assert!(!drafted.stdout.contains("192.0") && drafted.stderr.contains("\"source\" is left out"));
+}
+
+#[test]
+fn a_draft_names_what_is_wrong() {
+    let scratch = Scratch::new();
+    for (table, flags, cause) in [
+        ("n,y\n1,a\n2,b\n", "", "with --label; t has 2 columns: \"n\", \"y\""),
+        ("n,y\n1,a\n2,b\n", "--label class", "no header with a column \"class\""),
+        ("n,y\n1,a\n2,b\n", "--label y --ignore m", "there is no column \"m\""),
+        ("n,y\n1,a\n2,a\n", "--label y", "only \"a\"; name the others with --classes"),
+        ("n,y\n1,a\n2,\n", "--label y", "t, line 3: in column \"y\", the class is missing"),
+        ("n,n,y\n1,2,a\n", "--label y", "two columns are called \"n\""),
+        ("n,y\n1,a\n2,b\n3O,a\n4,b\n5,a\n6,b\n", "--label y", "line 4: in column \"n\", \"3O\""),
+    ] {
+        scratch.write("t", table);
+        scratch.run(&format!("covigil schema --input t --out s.json {flags}")).fails_with(cause);
+        assert_eq!(scratch.names(), ["t"]);
+    }
+}
+
+#[test]
+fn predicts_and_measures() {
+    let scratch = with_tree(&flows_tree());
+    let document = scratch.run("covigil predict --tree tree.json --input flows.csv --json").json();
+    assert_eq!(initials(&document), "naan");
+    assert_eq!(
+        document["predictions"][1],
+        json!({"item": 2, "class": "attack", "probability": 0.75})
+    );
+    assert_eq!(document["evaluation"]["confusion"], json!([[2, 0], [0, 2]]));
+
+    let eager = "covigil predict --tree tree.json --input flows.csv --threshold 0.05 --summary";
+    let eager = scratch.run(eager);
+    assert!(eager.ok().contains("accuracy         50.00% (2 of 4)"), "{}", eager.stdout);
+    assert!(eager.ok().contains("false positives  100.00% (2 of 2): normal taken for attack"));
+}
+
+#[test]
+fn predicts_rows_in_any_spelling_and_with_unseen_categories() {
+    let scratch = with_tree(&flows_tree());
+    scratch.write(
+        "odd.csv",
+        "Export\r\n\r\nPROTO;note;Bytes\r\nsctp;x;10,5\r\nICMP;;inf\r\n;;-inf\r\n",
+    );
+    let document = scratch.shell("gzip <odd.csv | covigil predict --tree tree.json --json").json();
+    assert_eq!(initials(&document), "ann");
+    assert_eq!(document["evaluation"], Value::Null);
+}
+
+#[test]
+fn a_bad_row_stops_all_output() {
+    let scratch = with_tree(&flows_tree());
+    scratch.write("bad.csv", format!("{FLOWS}many,tcp,normal\n"));
+    let outcome = scratch.run("covigil predict --tree tree.json --input bad.csv");
+    outcome.fails_with("bad.csv, line 6: in column \"bytes\", \"many\" is not a number");
+    assert_eq!(outcome.stdout, "");
+}
+
+#[test]
+fn a_file_with_no_header_may_lack_its_label() {
+    let names = [("verdict", "column_1"), ("bytes", "column_2"), ("proto", "column_3")];
+    let tree =
+        names.iter().fold(flows_tree().to_string(), |tree, (old, new)| tree.replace(old, new));
+    let scratch = Scratch::new();
+    scratch.write("tree.json", tree);
+    let predict = |rows: &str| {
+        scratch.write("t", rows);
+        scratch.run("covigil predict --tree tree.json --input t --json")
+    };
+    assert_eq!(initials(&predict("normal,3,tcp\nattack,40,udp\n").json()), "na");
+    assert_eq!(initials(&predict("3,tcp\n40,udp\n").json()), "na");
+    predict("3,tcp,1,2\n").fails_with("t has 4 columns, but the schema has 3");
+}
+
+#[test]
+fn shows_rules_and_a_graph() {
+    let scratch = with_tree(&flows_tree());
+    let rules = "if bytes <= 10: normal (90.0% of 10)\n\
+                 else if proto is \"icmp\": normal (100.0% of 3)\n\
+                 else: attack (75.0% of 8)\n";
+    assert_eq!(scratch.run("covigil show --tree tree.json").ok(), rules);
+    let graph = scratch.run("covigil show --tree tree.json --dot");
+    assert!(graph.ok().contains(r#"n3 [label="proto is \"icmp\""];"#), "{}", graph.stdout);
+    assert!(graph.ok().contains(r#"n1 -> n3 [label="no"];"#));
+}
