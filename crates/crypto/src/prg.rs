@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use zeroize::Zeroize;
+use zeroize::{Zeroize, Zeroizing};
 
 use crate::cipher::{Cipher, WIDE_BLOCKS};
+use crate::commitment::digest;
 
 /// Blocks encrypted at a time: few enough to stay in the first-level cache.
 const STRIDE: usize = 16 * WIDE_BLOCKS;
@@ -32,6 +33,12 @@ impl Prg {
     /// Expands a secret seed. Members with one seed who make the same calls get the same bits.
     pub fn from_seed(seed: [u8; 16]) -> Self {
         Self { cipher: Cipher::new(seed), counter: 0, spare: Vec::new() }
+    }
+
+    /// A generator seeded with the hash of `parts`, of which the first names its purpose.
+    pub fn derive(parts: &[&[u8]]) -> Self {
+        let digest = Zeroizing::new(digest(parts));
+        Self::from_seed(*digest.first_chunk().expect("a digest is longer than a seed"))
     }
 
     /// An independent generator seeded from this one.

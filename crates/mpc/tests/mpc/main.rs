@@ -1,0 +1,4 @@
+mod arithmetic;
+mod logarithms;
+mod pool;
+mod world;
