@@ -1,5 +1,7 @@
 //! The real binaries, over real sockets on loopback.
 
+mod docs;
+mod faults;
 mod frame;
 mod fuzz;
 mod mail;

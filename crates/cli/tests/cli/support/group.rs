@@ -8,17 +8,17 @@ use std::{
 use super::{Outcome, Process, Scratch};
 
 /// The keys and the consortium file are in `keys/`. Members are named as `covigil init` does.
-pub struct Group<'a> {
-    scratch: &'a Scratch,
+pub struct Group {
+    scratch: Scratch,
     pub address: SocketAddr,
 }
 
-impl Group<'_> {
+impl Group {
     /// `roles` as in "party1,party2,org".
-    pub fn new<'a>(scratch: &'a Scratch, roles: &str) -> Group<'a> {
+    pub fn new(scratch: &Scratch, roles: &str) -> Group {
         let address = free_address();
         scratch.run(&format!("covigil init keys --address {address} --roles {roles}")).ok();
-        Group { scratch, address }
+        Group { scratch: scratch.clone(), address }
     }
 
     /// The flags that say who `member` is.

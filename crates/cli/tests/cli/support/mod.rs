@@ -8,6 +8,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -41,11 +42,12 @@ pub fn binaries() -> &'static Path {
 }
 
 /// A temporary folder in which commands run, so that they can name files by short paths.
-pub struct Scratch(tempfile::TempDir);
+#[derive(Clone)]
+pub struct Scratch(Arc<tempfile::TempDir>);
 
 impl Scratch {
     pub fn new() -> Scratch {
-        Scratch(tempfile::tempdir().unwrap())
+        Scratch(tempfile::tempdir().unwrap().into())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -88,9 +90,13 @@ impl Scratch {
 
     /// Runs a shell script, with the five programs on its path.
     pub fn shell(&self, script: &str) -> Outcome {
+        self.spawn_shell(script).wait()
+    }
+
+    pub fn spawn_shell(&self, script: &str) -> Process {
         let path = format!("{}:{}", binaries().display(), std::env::var("PATH").unwrap());
         let mut shell = Command::new("bash");
         shell.args(["-euo", "pipefail", "-c", script]).env("PATH", path).current_dir(self.0.path());
-        Process::spawn(&mut shell).wait()
+        Process::spawn(&mut shell)
     }
 }
