@@ -13,7 +13,7 @@ use covigil_tree::schema::{self, Features, Words};
 use covigil_tree::{Model, Predictor, Test};
 use serde::Serialize;
 
-use super::table::{Label, TableRows, Unseen};
+use super::table::{Label, Purpose, TableRows};
 use super::{Measures, mail, some_of};
 
 /// When to flag an item.
@@ -102,9 +102,10 @@ impl<'a> Classified<'a> {
         let tested: HashSet<_> = self.model.tests().into_iter().filter_map(Test::column).collect();
         let mut encoders = layout.encoders();
         encoders.retain(|encoder| tested.contains(encoder.column.name.as_str()));
-        let mut rows = TableRows::open(&self.model.schema, layout, &encoders, path)?;
+        let mut rows =
+            TableRows::open(&self.model.schema, layout, &encoders, path, Purpose::Predicting)?;
         let (mut hits, mut number) = (Vec::new(), 0);
-        while rows.next(&mut hits, Unseen::FailsEveryTest)? {
+        while rows.next(&mut hits)? {
             number += 1;
             let named = || Item::Path(format!("{}#{number}", text::name(path)).into());
             self.add(if by_path { named() } else { Item::Row(number) }, &hits, rows.label()?);

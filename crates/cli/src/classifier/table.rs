@@ -18,6 +18,7 @@ pub struct TableRows<'a> {
     columns: Vec<Reading<'a>>,
     label: Option<usize>,
     classes: Names,
+    purpose: Purpose,
 }
 
 struct Reading<'a> {
@@ -33,11 +34,11 @@ pub enum Label<'a> {
     Missing,
 }
 
-/// What becomes of a category that the schema does not allow.
+/// Training needs the label, and refuses a category that the schema does not allow.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unseen {
-    Refuse,
-    FailsEveryTest,
+pub enum Purpose {
+    Training,
+    Predicting,
 }
 
 impl<'a> TableRows<'a> {
@@ -47,11 +48,16 @@ impl<'a> TableRows<'a> {
         layout: &schema::Table,
         encoders: &'a [ColumnEncoder<'a>],
         input: &Path,
+        purpose: Purpose,
     ) -> Result<Self> {
         let features = layout.columns.iter().map(|column| column.name.as_str());
         let names: Vec<_> = features.chain([layout.label.as_str()]).collect();
         let positional = Positional::of(layout);
-        let header = if positional.is_some() { Header::Absent } else { Header::Naming(&names) };
+        let header = match purpose {
+            _ if positional.is_some() => Header::Absent,
+            Purpose::Training => Header::Including(&layout.label),
+            Purpose::Predicting => Header::Naming(&names),
+        };
         let table = Table::open(input, header)?;
         let present = positional.map(|positional| positional.present_in(&table)).transpose()?;
         let find = |name: &str| match &present {
@@ -67,11 +73,11 @@ impl<'a> TableRows<'a> {
         }
         ensure!(absent.is_empty(), "{} has no column {}", table.name(), some_of(absent));
         let label = find(&layout.label)?;
-        Ok(Self { table, columns, label, classes: Names::new(&schema.classes) })
+        Ok(Self { table, columns, label, classes: Names::new(&schema.classes), purpose })
     }
 
     /// Puts the next row into `hits`, or returns false at the end.
-    pub fn next(&mut self, hits: &mut Vec<u16>, unseen: Unseen) -> Result<bool> {
+    pub fn next(&mut self, hits: &mut Vec<u16>) -> Result<bool> {
         hits.clear();
         if !self.table.advance()? {
             return Ok(false);
@@ -85,7 +91,9 @@ impl<'a> TableRows<'a> {
             match encoder.category(name) {
                 Ok(hit) => hits.extend(hit),
                 Err(Unlisted) if is_missing(name.as_bytes()) => hits.extend(encoder.missing()),
-                Err(Unlisted) if others || unseen == Unseen::FailsEveryTest => *has_unlisted = true,
+                Err(Unlisted) if others || self.purpose == Purpose::Predicting => {
+                    *has_unlisted = true
+                }
                 Err(Unlisted) => {
                     let why = format!(
                         "{} is not in the schema; agree to add it, or to set \"others\": true",
@@ -151,12 +159,12 @@ pub(super) fn load(schema: &Schema, layout: &schema::Table, input: &Path) -> Res
     let file = text::name(input);
     ensure!(!input.is_dir(), "{file} is a folder, but the schema is for a table");
     let encoders = layout.encoders();
-    let mut reader = TableRows::open(schema, layout, &encoders, input)?;
+    let mut reader = TableRows::open(schema, layout, &encoders, input, Purpose::Training)?;
     let Some(label) = reader.label else {
         bail!("{file} has no column {}, which holds the class", some_of([&layout.label]));
     };
     let (mut rows, mut hits) = (Rows::new(schema), Vec::new());
-    while reader.next(&mut hits, Unseen::Refuse)? {
+    while reader.next(&mut hits)? {
         let why = match reader.label()? {
             Label::Class(class) => {
                 rows.push(class, &hits);

@@ -44,10 +44,8 @@ pub fn draft(
     }
     let label = table.columns()[label].name.clone();
     survey(&mut table, &label, &mut surveys, classes)?;
+    let header = position_of(&label).map_or(Header::Including(&label), |_| Header::Absent);
     for input in others {
-        let names: Vec<_> = table.columns().iter().map(|column| column.name.as_str()).collect();
-        let is_positional = names.iter().all(|name| position_of(name).is_some());
-        let header = if is_positional { Header::Absent } else { Header::Naming(&names) };
         survey(&mut Table::open(input, header)?, &label, &mut surveys, classes)?;
     }
 

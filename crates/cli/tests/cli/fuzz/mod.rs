@@ -1,7 +1,9 @@
 //! Every parser, on damaged input: it gives an error or a usable value, and never panics.
 
 mod classifier;
+mod logs;
 mod mutate;
+mod settings;
 
 use std::io::Cursor;
 
