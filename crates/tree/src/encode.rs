@@ -1,11 +1,12 @@
 //! From a row's values, or a message's words, to the hits that [`Rows`](crate::Rows) holds.
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::schema::{Column, Table, Values, Words};
 
 /// Finds a value in a list of names, also where a spreadsheet has respelled it: `TRUE` for
-/// `true`, or `1.0` for `1`.
+/// `true`, `1.0` for `1`, a letter and its accent as two characters, or with a full stop.
 #[derive(Debug)]
 pub struct Names {
     exact: HashMap<String, usize>,
@@ -27,8 +28,23 @@ impl Names {
         self.exact.get(name).copied().or_else(|| *self.loose.get(&Self::loose(name))?)
     }
 
+    /// Of counted spellings, the commonest of each name. They are sorted by name, whole numbers
+    /// first, so their order says nothing of the counts.
+    pub fn commonest<'a>(counted: impl IntoIterator<Item = (&'a str, u64)>) -> Vec<String> {
+        let key = |(name, count)| {
+            let loose = Self::loose(name);
+            (loose.parse().unwrap_or(i64::MAX), loose, std::cmp::Reverse(count), name)
+        };
+        let mut spellings: Vec<_> = counted.into_iter().map(key).collect();
+        spellings.sort_unstable();
+        spellings.dedup_by(|a, b| a.1 == b.1);
+        spellings.into_iter().map(|(.., name)| name.into()).collect()
+    }
+
     /// What all spellings of a name have in common.
     pub fn loose(name: &str) -> String {
+        let name: String = name.nfkc().collect();
+        let name = name.strip_suffix('.').unwrap_or(&name);
         let whole = name.split_once(['.', ',']).filter(|(whole, fraction)| {
             whole.parse::<i64>().is_ok() && matches!(*fraction, "0" | "00")
         });
@@ -113,5 +129,20 @@ impl WordEncoder<'_> {
             Self::Hashed(count) => Some((crc32fast::hash(word.as_bytes()) % count) as u16),
             Self::Listed(words) => words.get(word).copied(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_name_are_one_name() {
+        let counted = [("TCP", 1), ("tcp", 5), ("10", 1), ("9,0", 1), ("9", 2), ("Zürich", 1)];
+        let names = Names::commonest(counted);
+        assert_eq!(names, ["9", "10", "tcp", "Zürich"]);
+        let found =
+            ["9.0", "Tcp.", "ｔｃｐ", "zu\u{308}rich", "9.5"].map(|n| Names::new(&names).find(n));
+        assert_eq!(found, [Some(0), Some(2), Some(2), Some(3), None]);
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use covigil_ingest::table::{Header, Table, is_missing, position_of, positional_name};
-use covigil_ingest::text;
+use covigil_ingest::{printable, text};
 use covigil_tree::encode::{ColumnEncoder, Names, Unlisted};
 use covigil_tree::schema::{self, Values};
 use covigil_tree::{Rows, Schema};
@@ -80,6 +80,7 @@ impl<'a> TableRows<'a> {
     pub fn next(&mut self, hits: &mut Vec<u16>) -> Result<bool> {
         hits.clear();
         if !self.table.advance()? {
+            self.report_unlisted();
             return Ok(false);
         }
         for Reading { encoder, position, has_unlisted } in &mut self.columns {
@@ -104,6 +105,15 @@ impl<'a> TableRows<'a> {
             }
         }
         Ok(true)
+    }
+
+    fn report_unlisted(&self) {
+        let with_unlisted = self.columns.iter().filter(|column| column.has_unlisted);
+        let names: Vec<_> = with_unlisted.map(|column| &column.encoder.column.name).collect();
+        if !names.is_empty() {
+            let (file, names) = (printable(self.table.name()), some_of(names));
+            warn!("{file} has categories that the schema lacks, in {names}");
+        }
     }
 
     /// The class of the present row.
@@ -174,11 +184,6 @@ pub(super) fn load(schema: &Schema, layout: &schema::Table, input: &Path) -> Res
             Label::Missing => "the class is missing".into(),
         };
         bail!(reader.table.error(label, why));
-    }
-    let with_unlisted = reader.columns.iter().filter(|column| column.has_unlisted);
-    let names: Vec<_> = with_unlisted.map(|column| &column.encoder.column.name).collect();
-    if !names.is_empty() {
-        warn!("{file} has categories that the schema does not list, in {}", some_of(names));
     }
     Ok(rows)
 }

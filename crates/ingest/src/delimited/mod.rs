@@ -4,6 +4,7 @@ mod row;
 mod sniff;
 
 pub use row::Row;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::table::positional_name;
 use crate::text::NOT_UTF8;
@@ -30,6 +31,7 @@ pub struct Delimited {
 /// A column name in the form in which names are compared: lower case, with one `_` for each run
 /// of spaces, hyphens and underscores.
 pub fn column_key(name: &str) -> String {
+    let name: String = name.nfkc().collect();
     let words = name.split(|c: char| c.is_whitespace() || c == '_' || c == '-');
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase()
 }

@@ -1,7 +1,6 @@
 //! The classes of a draft, and which of two is the positive one.
 
 use anyhow::{Context, Result, ensure};
-use covigil_ingest::symbols::compare_names;
 use covigil_tree::encode::Names;
 use covigil_tree::schema::MAX_CLASSES;
 
@@ -24,45 +23,45 @@ const HARMLESS: [&str; 12] = [
     "-",
 ];
 
-/// The classes met so far, one spelling of each.
+/// How often each spelling of a class has been met.
 #[derive(Default)]
-pub struct Classes(Vec<String>);
+pub struct Classes(foldhash::HashMap<String, u64>);
 
 impl Classes {
     pub fn add(&mut self, name: &str) -> Result<()> {
-        if !self.0.iter().any(|known| known == name) && self.position(name).is_none() {
-            ensure!(self.0.len() < MAX_CLASSES, "there are over {MAX_CLASSES} classes");
-            self.0.push(name.into());
+        if let Some(count) = self.0.get_mut(name) {
+            *count += 1;
+            return Ok(());
         }
+        ensure!(
+            self.0.len() < MAX_CLASSES,
+            "there are more classes than the limit of {MAX_CLASSES}"
+        );
+        self.0.insert(name.into(), 1);
         Ok(())
     }
 
-    pub fn names(&self) -> &[String] {
-        &self.0
+    pub fn names(&self) -> Vec<String> {
+        Names::commonest(self.0.iter().map(|(name, &count)| (name.as_str(), count)))
     }
 
-    fn position(&self, name: &str) -> Option<usize> {
-        let name = Names::loose(name);
-        self.0.iter().position(|known| Names::loose(known) == name)
-    }
-
-    /// The classes in an order that says nothing of the order of the rows.
+    /// The classes in the schema's order.
     pub fn finish(mut self, options: &DraftOptions) -> Result<Vec<String>> {
         options.classes.iter().try_for_each(|name| self.add(name.trim()))?;
+        let mut names = self.names();
         ensure!(
-            self.0.len() >= 2,
+            names.len() >= 2,
             "a tree needs two classes or more, and the input has {}; name the others with --classes",
-            if self.0.is_empty() { "none".into() } else { format!("only {}", some_of(&self.0)) }
+            if names.is_empty() { "none".into() } else { format!("only {}", some_of(&names)) }
         );
-        self.0.sort_by(|a, b| compare_names(&Names::loose(a), &Names::loose(b)));
-        self.0.sort_by_key(|name| !HARMLESS.contains(&name.to_lowercase().as_str()));
+        names.sort_by_key(|name| !HARMLESS.contains(&Names::loose(name).as_str()));
         if let Some(positive) = &options.positive {
-            let position = self.position(positive).filter(|_| self.0.len() == 2);
+            let position = Names::new(&names).find(positive).filter(|_| names.len() == 2);
             let position = position.with_context(|| {
-                format!("--positive must be one of two classes, which are {}", some_of(&self.0))
+                format!("--positive must be one of two classes, which are {}", some_of(&names))
             })?;
-            self.0.swap(position, 1);
+            names.swap(position, 1);
         }
-        Ok(self.0)
+        Ok(names)
     }
 }

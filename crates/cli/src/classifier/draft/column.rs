@@ -33,8 +33,8 @@ pub struct Survey {
     categorical: bool,
     declared_number: bool,
     declared_categories: Vec<String>,
-    /// The first different values; also spares parsing them again.
-    values: HashMap<Box<[u8]>, Kind>,
+    /// The first different values and their counts, which also spares parsing them again.
+    values: HashMap<Box<[u8]>, (Kind, u64)>,
     overflowed: bool,
     /// How many cells there are of each [`Kind`].
     counts: [u64; 3],
@@ -60,9 +60,12 @@ impl Survey {
     }
 
     pub fn add(&mut self, table: &mut Table, position: usize) -> Result<()> {
-        let known = (!self.overflowed).then(|| self.values.get(table.cell(position))).flatten();
+        let known = (!self.overflowed).then(|| self.values.get_mut(table.cell(position))).flatten();
         let kind = match known {
-            Some(&kind) => kind,
+            Some((kind, count)) => {
+                *count += 1;
+                *kind
+            }
             None => self.add_new(table, position)?,
         };
         self.counts[kind as usize] += 1;
@@ -92,7 +95,7 @@ impl Survey {
         };
         self.overflowed |= self.values.len() == MAX_CATEGORIES;
         if !self.overflowed {
-            self.values.insert(table.text(position)?.as_bytes().into(), kind);
+            self.values.insert(table.text(position)?.as_bytes().into(), (kind, 1));
         }
         Ok(kind)
     }
@@ -120,11 +123,11 @@ impl Survey {
         Ok(Some(Column { name: self.name, values, missing: missing > 0 }))
     }
 
-    /// Those declared, then those seen, in an order that says nothing of the order of the rows.
+    /// Those declared, then those seen.
     fn categories(&self, cells: u64) -> Option<Vec<String>> {
-        let present = self.values.iter().filter(|(_, kind)| !matches!(kind, Kind::Missing));
-        let mut seen: Vec<_> = present.map(|(name, _)| String::from_utf8_lossy(name)).collect();
-        seen.sort();
+        let present = self.values.iter().filter(|(_, (kind, _))| !matches!(kind, Kind::Missing));
+        let counted = present.filter_map(|(name, seen)| Some((str::from_utf8(name).ok()?, seen.1)));
+        let mut seen = Names::commonest(counted);
         let (mut names, mut listed) = (self.declared_categories.clone(), HashSet::new());
         names.retain(|name| listed.insert(name.clone()));
         let declared = Names::new(&names);
@@ -134,7 +137,7 @@ impl Survey {
         if is_free_text && names.is_empty() {
             return None;
         }
-        names.extend(seen.into_iter().map(Into::into));
+        names.extend(seen);
         Some(names)
     }
 }

@@ -9,7 +9,7 @@ use crate::classifier::some_of;
 impl Draft {
     /// Everything in the schema that comes from the member's own data.
     pub fn disclosure(&self) -> String {
-        let mut lines = vec![format!("the classes {}", some_of(&self.own_classes))];
+        let mut lines = vec![format!("the classes {}", all_of(&self.own_classes))];
         let closing = match &self.schema.features {
             Features::Mail(Words::Buckets(_)) => "It shows no word of your mail.",
             Features::Mail(Words::Vocabulary(_)) => "It lists the vocabulary, and no other word.",
@@ -28,7 +28,7 @@ impl Draft {
                 let gappy = table.columns.iter().filter(|column| column.missing);
                 let gappy: Vec<_> = gappy.map(|column| &column.name).collect();
                 if !gappy.is_empty() {
-                    lines.push(format!("that values are missing in {}", some_of(gappy)));
+                    lines.push(format!("that values are missing in {}", all_of(gappy)));
                 }
                 "It shows no row and no count. Delete what you must not show, or use --ignore."
             }
@@ -47,5 +47,9 @@ impl Draft {
 
 fn categories(column: &Column) -> Option<String> {
     let Values::Categories { names, .. } = &column.values else { return None };
-    Some(format!("the values of {}: {}", quoted(&column.name), some_of(names)))
+    Some(format!("the values of {}: {}", quoted(&column.name), all_of(names)))
+}
+
+fn all_of(names: impl IntoIterator<Item = impl std::fmt::Debug>) -> String {
+    names.into_iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ")
 }

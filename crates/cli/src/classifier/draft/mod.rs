@@ -42,7 +42,7 @@ pub struct DraftOptions {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub classes: Vec<String>,
     /// Of two classes, the one to flag [default: the one not called ham, normal, benign or the like]
-    #[arg(long, value_name = "CLASS")]
+    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
     pub positive: Option<String>,
 }
 
@@ -74,7 +74,7 @@ impl Draft {
             }
             None => Features::Table(table::draft(inputs, options, &mut classes)?),
         };
-        let own_classes = classes.names().to_vec();
+        let own_classes = classes.names();
         let schema = Schema { classes: classes.finish(options)?, features };
         schema.validate().context("cannot draft a schema")?;
         Ok(Self { schema, own_classes })
