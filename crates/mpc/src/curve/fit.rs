@@ -45,7 +45,7 @@ impl Basis {
 }
 
 impl Fit {
-    /// Fits `f(segment, u + v)` by interpolation, leaving out terms below `tolerance`.
+    /// Fits `f(segment, u + v)` by interpolation, leaving out features worth under `tolerance`.
     pub fn smooth(f: impl Fn(usize, f64) -> f64, tolerance: f64) -> Self {
         const NODES: usize = MAX_FEATURES;
         let nodes: [f64; NODES] =
@@ -65,11 +65,13 @@ impl Fit {
             .collect();
         let weights = (0..NODES).map(|of_v| {
             let row = (0..NODES).map(|of_u| each_segment(|segment| segments[segment][of_v][of_u]));
-            row.take_while(|weights| largest(weights) >= tolerance).collect::<Vec<_>>()
+            row.take_while(|weights| largest(weights) >= tolerance / 4.0).collect::<Vec<_>>()
         });
         Self {
             basis: Basis::Chebyshev,
-            weights: weights.take_while(|row| !row.is_empty()).collect(),
+            weights: weights
+                .take_while(|row| row.iter().map(largest).sum::<f64>() >= tolerance)
+                .collect(),
         }
     }
 
