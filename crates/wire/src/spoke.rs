@@ -1,6 +1,6 @@
 //! A member that dials the hub.
 
-use std::{cell::Cell, io, time::Duration};
+use std::{cell::OnceCell, io, time::Duration};
 
 use tokio::{
     net::TcpStream,
@@ -37,17 +37,22 @@ impl Spoke {
     }
 
     pub async fn attend(&self, terms: &Terms<'_>, patience: Option<Duration>) -> Result<Session> {
-        let has_reached_hub = Cell::new(false);
+        let reached = OnceCell::new();
         let attending = async {
             let link = self.dial_until_answered().await?;
             hello::greet(&link, &self.membership, Purpose::Join(terms.settings.clone())).await?;
-            has_reached_hub.set(true);
             tracing::info!("connected to {}", self.hub());
-            agreement::attend(link, terms).await
+            agreement::attend(reached.get_or_init(|| link).clone(), terms).await
         };
-        timeout(patience.unwrap_or(Duration::MAX), attending).await.unwrap_or_else(|_| {
-            Err(Error::Absent(if has_reached_hub.get() { "the others".into() } else { self.hub() }))
-        })
+        if let Ok(outcome) = timeout(patience.unwrap_or(Duration::MAX), attending).await {
+            return outcome;
+        }
+        let Some(link) = reached.into_inner() else { return Err(Error::Absent(self.hub())) };
+        let absence = Error::Absent("the others".into());
+        let (member, cause) = (self.membership.member().name.clone(), format!("it {absence}"));
+        link.channel().run().fail(Error::Aborted { member, cause });
+        close_all(&[link]).await;
+        Err(absence)
     }
 
     pub async fn withdraw(&self, cause: &str) {
