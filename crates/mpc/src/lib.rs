@@ -14,6 +14,7 @@ pub mod packing;
 mod pair;
 mod pool;
 mod products;
+mod squares;
 mod tables;
 
 pub use log_ring::{LogRing, MAX_PRECISION};

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use anyhow::{Context as _, Result, ensure};
 use covigil_crypto::Prg;
-use covigil_tree::engine::{self, Clear, ElGamal};
+use covigil_tree::engine::{self, Clear, ElGamal, Shares};
 use covigil_tree::grow::{self, Boost, MAX_ROWS, Trained, train};
 use covigil_tree::{Rows, Schema};
 use covigil_wire::{Endpoint, Role, Session, Settings};
@@ -137,10 +137,14 @@ impl Job for Tree {
     }
 
     async fn run(&self, cx: &Context, input: Input, endpoint: &Endpoint) -> Result<()> {
-        ensure!(cx.engine == Engine::Elgamal, "tree has no shares engine yet");
         let (schema, own) = (&input.schema, input.rows.as_slice());
         let protocol = async |session: &Session| {
-            let engine = ElGamal::new(session, cx.key_bits, Prg::from_os()).await?;
+            if cx.engine == Engine::Elgamal {
+                let engine = ElGamal::new(session, cx.key_bits, Prg::from_os()).await?;
+                session.end_setup();
+                return self.train(cx, engine, schema, own).await;
+            }
+            let engine = Shares::new(session, cx.key_bits, Prg::from_os()).await?;
             session.end_setup();
             self.train(cx, engine, schema, own).await
         };

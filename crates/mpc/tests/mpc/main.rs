@@ -1,4 +1,5 @@
 mod arithmetic;
 mod logarithms;
 mod pool;
+mod squares;
 mod world;

@@ -6,8 +6,10 @@
 mod elgamal;
 mod plain;
 mod score;
+mod shares;
 
 pub use elgamal::ElGamal;
+pub use shares::Shares;
 
 use crate::Schema;
 use crate::grow::{Result, Settings};

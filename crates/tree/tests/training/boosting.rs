@@ -3,7 +3,7 @@
 use covigil_tree::grow::{Boost, Settings};
 use covigil_tree::{Node, Test, Trees};
 
-use crate::support::{Data, Row, settings};
+use crate::support::{Data, Private, Row, settings};
 
 const RATE: f64 = 0.3;
 
@@ -67,4 +67,12 @@ fn tests_are_best_and_leaves_are_rounded_newton_steps() {
 fn more_than_two_classes_are_refused() {
     let refusal = Data::random(1, 3, 2, 20, 2).clear(&boosted(1, 1, 1)).unwrap_err();
     assert_eq!(refusal.to_string(), "--boost needs exactly two classes, and the schema has 3");
+}
+
+#[test]
+fn shares_give_the_same_trees() {
+    for (rows, min_leaf, holders) in [(1, 1, 2), (12, 1, 2), (300, 10, 3), (70_000, 1, 2)] {
+        let (data, settings) = (Data::random(5, 2, 7, rows, holders), boosted(5, 3, min_leaf));
+        assert_eq!(data.private(Private::Shares, &settings), data.clear(&settings));
+    }
 }

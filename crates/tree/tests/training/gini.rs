@@ -66,6 +66,31 @@ fn every_node_is_a_best_split_under_elgamal() {
 }
 
 #[test]
+fn every_node_is_a_best_split_on_shares() {
+    for (data, settings) in (0..28).map(|case| small_case(11 * case)) {
+        let trained = data.private(Private::Shares, &settings).unwrap();
+        assert_eq!(trained.tree.trees, expected(&data, settings));
+    }
+}
+
+/// The widths are tightest where a test is perfect and halves the rows. Its rivals miss by one.
+#[test]
+fn the_most_rows_stay_exact() {
+    for classes in [2, 4] {
+        let row = |index: usize| {
+            let class = index % classes;
+            let answers =
+                vec![class % 2 == 0 && index > 0, class % 2 == 1 || index == 0, class % 2 == 0];
+            Row { class, answers }
+        };
+        let all: Vec<_> = (0..MAX_ROWS as usize).map(row).collect();
+        let data = Data::new(classes, 3, vec![all, Vec::new()]);
+        let trained = data.private(Private::Shares, &settings(1, 1)).unwrap();
+        assert_eq!(trained.tree.tests(), [&Test::Bucket { bucket: 2 }]);
+    }
+}
+
+#[test]
 fn levels_wider_than_a_batch_grow_the_same() {
     let (data, settings) = (Data::random(1, 3, 8000, 120, 2), settings(6, 1));
     assert_eq!(data.clear(&settings).unwrap().tree.trees, expected(&data, settings));
@@ -78,7 +103,7 @@ fn no_rows_and_too_many_are_refused() {
     for (rows, refusal) in [(Vec::new(), Error::NoRows), (half, Error::TooManyRows)] {
         let data = Data::new(2, 1, vec![rows; 2]);
         assert_eq!(data.clear(&settings(1, 1)), Err(refusal.clone()));
-        for engine in [Private::ElGamal] {
+        for engine in [Private::ElGamal, Private::Shares] {
             assert_eq!(data.private(engine, &settings(1, 1)), Err(refusal.clone()));
         }
     }

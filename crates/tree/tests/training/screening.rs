@@ -2,7 +2,8 @@
 
 use covigil_tree::grow::Settings;
 
-use crate::support::{Data, Row, settings};
+use crate::boosting::boosted;
+use crate::support::{Data, Private, Row, settings};
 
 /// How much a test lowers the rows' number times their Gini impurity.
 fn gain(rows: &[&Row], bucket: usize) -> f64 {
@@ -51,4 +52,23 @@ fn among_three_holders_a_bucket_needs_two_supporters() {
 fn with_no_bucket_left_the_tree_is_a_leaf() {
     let trained = with_private_words(3).clear(&settings(2, 25)).unwrap();
     assert_eq!((trained.screened, trained.tree.tests().len()), (Some(Vec::new()), 0));
+}
+
+#[test]
+fn shares_keep_the_same_buckets() {
+    let keeping = |keep| Settings { keep, ..settings(2, 2) };
+    let cases = [
+        (with_private_words(3), keeping(4)),
+        (with_private_words(3), settings(2, 25)),
+        (Data::random(1, 2, 3, 1, 2), keeping(1)),
+        (Data::random(2, 2, 60, 8, 2), keeping(20)),
+        (Data::random(3, 3, 200, 500, 3), keeping(17)),
+        (Data::random(4, 2, 40, 50_000, 2), keeping(1)),
+        (Data::random(5, 2, 8300, 70, 3), keeping(300)),
+        (Data::random(6, 2, 100, 900, 3), Settings { keep: 9, ..boosted(2, 2, 5) }),
+    ];
+    for (data, settings) in cases {
+        let data = data.hashed();
+        assert_eq!(data.private(Private::Shares, &settings), data.clear(&settings));
+    }
 }

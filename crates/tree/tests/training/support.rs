@@ -1,7 +1,7 @@
 //! Made-up rows, and whole consortia in memory.
 
 use covigil_crypto::Prg;
-use covigil_tree::engine::{Clear, ElGamal};
+use covigil_tree::engine::{Clear, ElGamal, Shares};
 use covigil_tree::grow::{Result, Settings, Trained, train};
 use covigil_tree::schema::{Features, Words};
 use covigil_tree::{Rows, Schema};
@@ -96,14 +96,12 @@ impl Data {
             let own = &rows[me.saturating_sub(1)..me];
             match engine {
                 Private::ElGamal => {
-                    train(
-                        &mut ElGamal::new(&session, 2048, prg).await?,
-                        schema,
-                        own,
-                        settings,
-                        &|_, _| (),
-                    )
-                    .await
+                    let mut engine = ElGamal::new(&session, 2048, prg).await?;
+                    train(&mut engine, schema, own, settings, &|_, _| ()).await
+                }
+                Private::Shares => {
+                    let mut engine = Shares::new(&session, 2048, prg).await?;
+                    train(&mut engine, schema, own, settings, &|_, _| ()).await
                 }
             }
         };
@@ -114,6 +112,7 @@ impl Data {
 #[derive(Clone, Copy, Debug)]
 pub enum Private {
     ElGamal,
+    Shares,
 }
 
 pub fn settings(depth: usize, min_leaf: u64) -> Settings {
