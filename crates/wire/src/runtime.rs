@@ -41,7 +41,7 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     let runtime = runtime.expect("the operating system provides an event queue");
     let shift = Arc::new(Shift::default());
     let waker = Waker::from(shift.clone());
-    thread::scope(|scope| {
+    let value = thread::scope(|scope| {
         let deputy = scope.spawn(|| deputise(&runtime, &shift));
         let _dismissal = Dismissal(&shift, deputy.thread());
         let _context = runtime.enter();
@@ -58,7 +58,10 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
                 runtime.block_on(shift.woken.notified());
             }
         }
-    })
+    });
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    value
 }
 
 fn deputise(runtime: &Runtime, shift: &Shift) {
