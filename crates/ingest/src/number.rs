@@ -8,9 +8,15 @@ use crate::quoted;
 pub struct Numbers {
     seen_point: bool,
     seen_comma: bool,
+    doubts_points: bool,
 }
 
 impl Numbers {
+    /// For a file from a country of decimal commas, where `1.234` is as doubtful as `1,234`.
+    pub(crate) fn doubting_points() -> Self {
+        Self { doubts_points: true, ..Self::default() }
+    }
+
     /// The number in `cell`, which may be infinite or NaN, or why it is not one.
     #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<f64, String> {
@@ -42,7 +48,9 @@ impl Numbers {
             (None, None, ..) => Err(format!("{} is not a number", quoted(cell))),
             (None, Some(number), ..) | (_, Some(number), false, true) => Ok(number),
             (Some(point), Some(comma), seen_point, seen_comma)
-                if seen_point == seen_comma && text.contains(',') =>
+                if seen_point == seen_comma
+                    && point != comma
+                    && (self.doubts_points || text.contains(',')) =>
             {
                 Err(format!(
                     "{} could be {point} or {comma}; write numbers with a decimal point and no \

@@ -34,8 +34,8 @@ mod ping;
 mod tree;
 
 jobs! {
-    /// Measure the round trip and the bandwidth between party1 and the others, using no data
     /// Grow a decision tree, or boosted trees, on the rows of all members
     "tree" => Tree(tree::Tree),
+    /// Measure the round trip and the bandwidth between party1 and the others, using no data
     "ping" => Ping(ping::Ping),
 }

@@ -103,8 +103,9 @@ impl Delimited {
     fn start(lines: Lines, separator: u8, header: Row, has_header: bool) -> Self {
         let positions = || (0..header.width()).map(positional_name).collect();
         let keys = if has_header { keys_of(&header) } else { positions() };
-        let (row, numbers) = (Row::default(), Numbers::default());
-        Self { lines, separator, header, has_header, keys, row, numbers }
+        let numbers =
+            if separator == b';' { Numbers::doubting_points() } else { Numbers::default() };
+        Self { lines, separator, header, has_header, keys, row: Row::default(), numbers }
     }
 
     pub(crate) fn header(&self) -> Option<&Row> {
@@ -113,7 +114,7 @@ impl Delimited {
 
     /// A reader of numbers that has learnt the decimal mark from the rows ahead.
     pub(crate) fn sample_numbers(&mut self) -> Numbers {
-        let mut numbers = Numbers::default();
+        let mut numbers = self.numbers.clone();
         for cell in sniff::sample(&mut self.lines, self.separator).iter().flat_map(Row::cells) {
             numbers.parse(cell).ok();
         }
@@ -186,9 +187,15 @@ impl Delimited {
 
     /// A cell of the present row as a number, which may be infinite or NaN; `None` if it is empty.
     pub fn number(&mut self, column: usize) -> Result<Option<f64>> {
-        let cell = self.row.cell(column);
-        let number = (!cell.is_empty()).then(|| self.numbers.parse(cell)).transpose();
-        number.map_err(|why| {
+        if self.row.cell(column).is_empty() {
+            return Ok(None);
+        }
+        let mut number = self.numbers.parse(self.row.cell(column));
+        if number.is_err() && Numbers::is_number(self.row.cell(column)) {
+            self.numbers = self.sample_numbers();
+            number = self.numbers.parse(self.row.cell(column));
+        }
+        number.map(Some).map_err(|why| {
             self.error(format!("in column {}, {why}", quoted(self.header.cell(column))))
         })
     }
@@ -240,6 +247,16 @@ mod tests {
             assert_eq!(values(text).unwrap(), [(line, Some(1.5))], "{text:?}");
         }
         assert_eq!(values("value\n\"\"\n\n2\n").unwrap(), [(2, None), (4, Some(2.0))]);
+    }
+
+    #[test]
+    fn later_rows_settle_a_doubtful_number() {
+        let first = |text| values(text).map(|values| values[0].1.unwrap());
+        assert_eq!(first("a;value\nx;1.200\ny;2,5\n").unwrap(), 1200.0);
+        assert_eq!(first("a;value\nx;1.200\ny;0.500\n").unwrap(), 1.2);
+        assert_eq!(first("a,value\nx,1.200\n").unwrap(), 1.2);
+        let doubt = first("a;value\nx;1.200\ny;3\n").unwrap_err();
+        assert!(doubt.to_string().contains("could be 1.2 or 1200"), "{doubt}");
     }
 
     #[test]

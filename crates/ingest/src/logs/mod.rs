@@ -103,6 +103,10 @@ impl Format {
                 let Some(line) = lines.next_line()? else { break };
                 has_text |= !line.trim_ascii().is_empty();
                 if let Some(format) = Self::of_line(without_debris(line), columns) {
+                    let is_cut_at_cr = matches!(format, Self::Table | Self::Symbols);
+                    if !is_cut_at_cr && line.trim_ascii().contains(&b'\r') {
+                        return Err(lines.error("lines end in CR alone; save the log with LF"));
+                    }
                     return Ok(Some(format));
                 }
             }

@@ -133,6 +133,7 @@ fn a_damaged_line_is_counted_and_the_rest_is_read() {
 fn what_is_not_understood_is_no_quiet_day() {
     for (text, options, cause) in [
         ("", options(), "the log is empty"),
+        ("Jan 31 13:05:00 h sshd[1]: x\rJan 31 13:05:01 h sshd[1]: y\r", options(), "CR alone"),
         ("hello\nworld\n", options(), "no line was recognised"),
         ("Jan 31 13:05:00 host cron[1]: ran\n", options(), "none is sshd's"),
         ("{\"a\":1}\n", options(), "line 1: the JSON is not"),
