@@ -12,6 +12,7 @@ pub mod job;
 mod jobs;
 mod local;
 mod member;
+mod model_file;
 pub mod output;
 mod progress;
 pub mod report;

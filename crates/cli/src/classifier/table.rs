@@ -59,6 +59,7 @@ impl<'a> TableRows<'a> {
             Purpose::Predicting => Header::Naming(&names),
         };
         let table = Table::open(input, header)?;
+        let positional = positional.filter(|_| !table.has_header());
         let present = positional.map(|positional| positional.present_in(&table)).transpose()?;
         let find = |name: &str| match &present {
             Some(present) => Ok(position_of(name).and_then(|at| present.binary_search(&at).ok())),

@@ -1,9 +1,11 @@
 //! Axes, and the mapping from values to a picture.
 
+use jiff::Timestamp;
+
 use super::html::{Html, html};
 
 /// Room for the labels: left, right, top, bottom.
-const MARGINS: [f64; 4] = [58.0, 36.0, 22.0, 40.0];
+const MARGINS: [f64; 4] = [58.0, 40.0, 22.0, 40.0];
 
 /// A range of values, with the ones that are marked.
 pub struct Axis {
@@ -30,6 +32,29 @@ impl Axis {
         }
     }
 
+    /// The same ticks, as far as they lie within `low` and `high`.
+    pub fn cut_to(mut self, (low, high): (f64, f64)) -> Self {
+        self.ticks.retain(|(value, _)| (low..=high).contains(value));
+        Self { range: (low, high), ..self }
+    }
+
+    /// From one time to a later one, both in seconds since the epoch.
+    pub fn of_time((from, to): (i64, i64)) -> Self {
+        const HOUR: i64 = 3600;
+        const DAY: i64 = 24 * HOUR;
+        let rough = to.saturating_sub(from) / 7;
+        let steps = [60, 300, 900, 1800, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR];
+        let step = steps.into_iter().find(|&step| step >= rough).unwrap_or(rough / DAY * DAY + DAY);
+        let layout = if step < DAY { "%b %-d %H:%M" } else { "%Y-%m-%d" };
+        let tick = |time| {
+            let text = Timestamp::from_second(time).ok()?.strftime(layout).to_string();
+            Some((time as f64, text))
+        };
+        let times = (from.div_euclid(step)..=to / step).map(|index| index * step);
+        let range = (from as f64, to as f64);
+        Self { title: "UTC".into(), range, ticks: times.filter_map(tick).collect() }.cut_to(range)
+    }
+
     fn share(&self, value: f64) -> f64 {
         (value - self.range.0) / (self.range.1 - self.range.0)
     }
@@ -52,10 +77,20 @@ impl Chart {
         self.height * (1.0 - self.up.share(value))
     }
 
-    /// A line through `points`, without those that fall on the pixel before.
+    /// A line through `points`. Of those in one column of pixels, the ends and extremes are kept.
     pub fn line(&self, points: impl IntoIterator<Item = (f64, f64)>) -> Html {
-        let mut pixels: Vec<_> = points.into_iter().map(|(x, y)| (self.x(x), self.y(y))).collect();
-        pixels.dedup_by_key(|(x, y)| (x.round(), y.round()));
+        let all: Vec<_> = points.into_iter().map(|(x, y)| (self.x(x), self.y(y))).collect();
+        let mut pixels = Vec::new();
+        for column in all.chunk_by(|a, b| a.0.floor() == b.0.floor()) {
+            let by_height = |&a: &usize, &b: &usize| column[a].1.total_cmp(&column[b].1);
+            let places = 0..column.len();
+            let extremes = [places.clone().min_by(by_height), places.max_by(by_height)];
+            let mut kept: Vec<_> =
+                extremes.into_iter().flatten().chain([0, column.len() - 1]).collect();
+            kept.sort_unstable();
+            kept.dedup();
+            pixels.extend(kept.into_iter().map(|place| column[place]));
+        }
         let points: Html = pixels.iter().map(|(x, y)| html!("{:.1},{:.1} ", x, y)).collect();
         html!("<polyline class=\"line\" points=\"{}\"/>", points)
     }

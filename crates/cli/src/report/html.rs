@@ -47,7 +47,7 @@ macro_rules! html {
         ))
     };
 }
-pub(super) use html;
+pub(crate) use html;
 
 impl std::ops::AddAssign for Html {
     fn add_assign(&mut self, more: Self) {

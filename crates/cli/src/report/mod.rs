@@ -4,6 +4,7 @@ mod chart;
 pub mod evaluation;
 mod html;
 pub mod model;
+pub mod timeline;
 pub mod tree;
 
 pub use html::{Html, page};

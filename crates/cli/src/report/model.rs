@@ -119,9 +119,7 @@ fn diagram(model: &Model) -> Html {
 
 fn emissions(model: &Model, state: usize) -> Html {
     let last = model.symbol_count() as f64 - 1.0;
-    let mut across = Axis::round("symbol", (0.0, last), 1.0);
-    across.range = (-0.5, last + 0.5);
-    across.ticks.retain(|&(symbol, _)| symbol <= last);
+    let across = Axis::round("symbol", (0.0, last), 1.0).cut_to((-0.5, last + 0.5));
     let decades = [0.0, 2.0, 4.0, DECADES].map(|down| (-down, probability(10_f64.powf(-down))));
     let up = Axis { title: "probability".into(), range: (-DECADES, 0.0), ticks: decades.into() };
     let chart = Chart { width: 340.0, height: 110.0, across, up };

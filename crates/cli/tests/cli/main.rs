@@ -5,6 +5,7 @@ mod faults;
 mod frame;
 mod fuzz;
 mod mail;
+mod report;
 mod support;
 mod symbols;
 mod tables;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::Scratch;
 
-const FLOWS: &str =
+pub const FLOWS: &str =
     "bytes,proto,verdict\n3,tcp,normal\n40,udp,attack\n,tcp,attack\n7,icmp,normal\n";
 
 /// Attacks are over 10 bytes or of unknown size, except over ICMP.
@@ -134,6 +134,8 @@ fn a_file_with_no_header_may_lack_its_label() {
     };
     assert_eq!(initials(&predict("normal,3,tcp\nattack,40,udp\n").json()), "na");
     assert_eq!(initials(&predict("3,tcp\n40,udp\n").json()), "na");
+    assert_eq!(initials(&predict("column_3,column_2\ntcp,3\nudp,40\n").json()), "na");
+    assert_eq!(initials(&predict("column_1,column_2,column_3\n").json()), "");
     predict("3,tcp,1,2\n").fails_with("t has 4 columns, but the schema has 3");
 }
 

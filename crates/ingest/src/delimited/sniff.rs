@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{MAX_TITLE_ROWS, Row};
-use crate::table::is_missing;
+use crate::table::{is_missing, position_of};
 use crate::{Lines, Numbers};
 
 /// The rows ahead, as far as they can be read and stay small.
@@ -31,12 +31,17 @@ pub(super) fn usual_width(rows: &[Row]) -> (usize, usize) {
     counts.into_iter().map(|(width, count)| (count, width)).max().unwrap_or((0, 1))
 }
 
-/// The index of the table's first row, and whether that row is a header.
+/// The index of the table's first row, and whether that row is a header. One of
+/// `column_1` and so on always is.
 pub(super) fn first_row(rows: &[Row], has_header: Option<bool>) -> (usize, bool) {
     let width = usual_width(rows).1;
     let filled = |row: &Row| row.cells().filter(|cell| !cell.is_empty()).count();
     let is_full = |row: &Row| row.width() == width && 2 * filled(row) > width;
     let full = rows.iter().position(is_full).unwrap_or(0);
+    let names_a_position = |cell| position_of(&String::from_utf8_lossy(cell)).is_some();
+    if rows[full].cells().filter(|cell| !cell.is_empty()).all(names_a_position) {
+        return (full, true);
+    }
     if has_header.unwrap_or_else(|| looks_like_header(&rows[full], &rows[full + 1..])) {
         return (full, true);
     }

@@ -25,7 +25,7 @@ pub struct SymbolRows {
     symbol_column: usize,
     stream_column: Option<usize>,
     time_column: Option<usize>,
-    has_counts: bool,
+    count_column: Option<usize>,
     times: Times,
     names: Vec<String>,
     positions: HashMap<String, usize>,
@@ -50,7 +50,7 @@ impl SymbolRows {
             symbol_column: table.column("symbol")?.expect("the header has it"),
             stream_column,
             time_column,
-            has_counts: table.column("count")?.is_some(),
+            count_column: table.column("count")?,
             times: Times::new(TimeZone::UTC),
             names: stream_column.map_or_else(|| vec![ONLY_STREAM.into()], |_| Vec::new()),
             positions: HashMap::new(),
@@ -67,7 +67,14 @@ impl SymbolRows {
 
     /// Whether there is a `count` column, which says that symbols grow with counts of events.
     pub fn has_counts(&self) -> bool {
-        self.has_counts
+        self.count_column.is_some()
+    }
+
+    /// The `count` of the row returned last, if it has a finite one.
+    pub fn count(&mut self) -> Result<Option<f64>> {
+        let column = self.count_column.filter(|&column| !is_absent(self.table.row().cell(column)));
+        let count = column.map(|column| self.table.number(column)).transpose()?;
+        Ok(count.flatten().filter(|count| count.is_finite()))
     }
 
     /// The line of the row returned last.

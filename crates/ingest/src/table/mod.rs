@@ -119,6 +119,11 @@ impl Table {
         }
     }
 
+    /// Whether this is delimited text with a header.
+    pub fn has_header(&self) -> bool {
+        matches!(&self.source, Source::Delimited(text) if text.header().is_some())
+    }
+
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }

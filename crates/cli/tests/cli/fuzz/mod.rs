@@ -32,3 +32,19 @@ fn symbols() {
         true
     });
 }
+
+#[test]
+fn results() {
+    let samples = [
+        r#"{"scores": [{"stream": "a", "start": 0, "slots": 32, "log_likelihood": -9.5},
+{"stream": "a", "start": 32, "slots": 40, "log_likelihood": null}], "stats": {}}"#,
+        r#"{"stream": "1", "start": 0, "slots": 60, "time": "2024-01-31T13:00:00Z", "alarm": false}
+{"stream": "2", "start": 60, "slots": 60, "time": "2024-01-31T14:00:00Z", "alarm": true,
+"events": 3, "addresses": [{"address": "192.0.2.1", "count": 3}], "absent": ["b"]}"#,
+    ];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fuzz(2000, &samples, |case| {
+        std::fs::write(&file, case).unwrap();
+        covigil::report::timeline::section(file.path(), None).is_ok()
+    });
+}
