@@ -26,7 +26,8 @@ pub struct ModelError(String);
 
 macro_rules! ensure {
     ($holds:expr, $($message:tt)+) => {
-        if !$holds {
+        let holds: bool = $holds;
+        if !holds {
             return Err(ModelError(format!($($message)+)));
         }
     };

@@ -47,7 +47,7 @@ impl Pair {
     pub(crate) async fn prefix_and(&self, bits: &mut [u8], run: usize) -> Result<()> {
         for span in (0..).map(|level| 1 << level).take_while(|&span| span < run) {
             // The upper half of each block takes in the last bit of the lower half.
-            let upper: Vec<usize> = (0..bits.len()).filter(|at| at % run & span != 0).collect();
+            let upper: Vec<usize> = (0..bits.len()).filter(|at| (at % run) & span != 0).collect();
             let below: Vec<u8> = upper.iter().map(|at| bits[at - at % run % span - 1]).collect();
             let own: Vec<u8> = upper.iter().map(|&at| bits[at]).collect();
             let joined = self.and(&below, &own).await?;

@@ -81,7 +81,7 @@ impl Offerer {
         let mut generators = Vec::new();
         for first_ot in (0..128).step_by(DIGIT_BITS) {
             for distance in 1..SEEDS {
-                let index = (delta >> first_ot) as usize % SEEDS ^ distance;
+                let index = ((delta >> first_ot) as usize % SEEDS) ^ distance;
                 let ot = first_ot + distance.trailing_zeros() as usize;
                 let seed = u128::from_le_bytes(sealed[ot * SEEDS + index]) ^ pads[ot][index];
                 generators.push(generator(seed));

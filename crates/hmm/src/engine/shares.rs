@@ -1,0 +1,146 @@
+//! One of the pair, holding additive shares of logs.
+
+use covigil_crypto::Prg;
+use covigil_mpc::packing::pack_bits;
+use covigil_mpc::{Pair, Pool, add, bit_length, subtract};
+use covigil_wire::{Result, Session};
+
+use super::bystander::{COUNTS, EMISSIONS, RESULT, count_width};
+use super::{Log, Logs};
+use crate::scaled::Scaled;
+use crate::windows::Pieces;
+use crate::{Format, MAX_STATES};
+
+/// Items compared or multiplied at a time, which bounds memory.
+const SLICE: usize = 1 << 14;
+
+pub struct Shares<'a> {
+    session: &'a Session,
+    format: &'a Format,
+    pool: Pool<'a>,
+    pub(super) pair: Pair,
+}
+
+impl<'a> Shares<'a> {
+    pub async fn new(session: &'a Session, format: &'a Format, prg: Prg) -> Result<Self> {
+        let pool = Pool::new(session).await?;
+        let pair = Pair::new(session, format.settings.key_bits, prg).await?;
+        Ok(Self { session, format, pool, pair })
+    }
+
+    fn width(&self) -> u32 {
+        self.format.ring.width()
+    }
+
+    /// Passes what the pair has opened on to the other members.
+    fn announce(&self, result: Vec<u8>) -> Result<()> {
+        let others = if self.session.me() == 0 { 2..self.session.members().len() } else { 0..0 };
+        let result = covigil_wire::Bytes::from(result);
+        others
+            .into_iter()
+            .try_for_each(|other| self.session.link(other).send(RESULT, result.clone()))
+    }
+}
+
+impl Log for u128 {
+    fn times(self, other: u128) -> u128 {
+        self.wrapping_add(other)
+    }
+
+    fn over(self, other: u128) -> u128 {
+        self.wrapping_sub(other)
+    }
+}
+
+impl Logs for Shares<'_> {
+    type Log = u128;
+    type Bit = u8;
+    type Count = u128;
+
+    fn format(&self) -> &Format {
+        self.format
+    }
+
+    fn constant(&self, log: f64) -> u128 {
+        self.pair.constant(self.format.encode(log))
+    }
+
+    async fn pool(&self, own: Vec<f64>) -> Result<Vec<u128>> {
+        let words = own.into_iter().map(|log| self.format.encode(log)).collect();
+        Ok(self.pool.sum(EMISSIONS, words, self.width()).await?.unwrap_or_default())
+    }
+
+    async fn plus(&self, a: &[u128], b: &[u128]) -> Result<Vec<u128>> {
+        Ok(add(b, &self.format.ring.softplus(&self.pair, &subtract(a, b)).await?))
+    }
+
+    async fn totals(&self, groups: Vec<Vec<u128>>) -> Result<Vec<u128>> {
+        self.format.ring.totals(&self.pair, groups).await
+    }
+
+    async fn less(&self, a: &[u128], b: &[u128]) -> Result<Vec<u8>> {
+        let mut bits = Vec::with_capacity(a.len());
+        for leads in subtract(a, b).chunks(SLICE) {
+            bits.extend(self.pair.is_negative(leads, self.width()).await?);
+        }
+        Ok(bits)
+    }
+
+    async fn select(&self, bits: &[u8], yes: &[u128], no: &[u128]) -> Result<Vec<u128>> {
+        Ok(add(no, &self.pair.select(bits, &subtract(yes, no), self.width()).await?))
+    }
+
+    async fn pool_counts(&self, own: Vec<u32>) -> Result<Vec<u128>> {
+        let words = own.into_iter().map(u128::from).collect();
+        Ok(self.pool.sum(COUNTS, words, count_width(self.format)).await?.unwrap_or_default())
+    }
+
+    async fn logs_of(&self, counts: &[u128]) -> Result<Vec<u128>> {
+        let entries = 1u32 << bit_length(self.format.settings.observers as u128);
+        let table: Vec<u128> =
+            (0..entries).map(|n| self.format.encode(f64::from(n).ln())).collect();
+        let mut logs = Vec::with_capacity(counts.len());
+        for counts in counts.chunks(SLICE) {
+            logs.extend(self.pair.lookup(counts, &table, self.width()).await?);
+        }
+        Ok(logs)
+    }
+
+    async fn powers(&self, counts: &[u128], bases: &[u128]) -> Result<Vec<u128>> {
+        let lanes = bases.len() / counts.len();
+        let at_a_time = (4 * SLICE).div_ceil(lanes);
+        let mut powers = Vec::with_capacity(bases.len());
+        for (counts, bases) in counts.chunks(at_a_time).zip(bases.chunks(at_a_time * lanes)) {
+            let counts = (counts, count_width(self.format));
+            powers.extend(self.pair.multiply(counts, bases, self.width()).await?);
+        }
+        Ok(powers)
+    }
+
+    fn state(&self, state: usize) -> u128 {
+        self.pair.constant(state as u128)
+    }
+
+    async fn open_states(&self, states: &[u128]) -> Result<Vec<u8>> {
+        let states = self.pair.open("open states", states, MAX_STATES.ilog2()).await?;
+        let states: Vec<u8> = states.into_iter().map(|state| state as u8).collect();
+        self.announce(states.clone())?;
+        Ok(states)
+    }
+
+    async fn open_bits(&self, bits: &[u8]) -> Result<Vec<bool>> {
+        let bits = self.pair.open_bits("open bits", bits).await?;
+        self.announce(pack_bits(&bits.iter().map(|&bit| bit.into()).collect::<Vec<_>>()))?;
+        Ok(bits)
+    }
+
+    async fn open_steps(&self, logs: &[u128], largest: f64, step: f64) -> Result<Vec<i64>> {
+        let steps = self.format.ring.open_rounded(&self.pair, logs, largest, step).await?;
+        self.announce(steps.iter().flat_map(|steps| steps.to_le_bytes()).collect())?;
+        Ok(steps)
+    }
+
+    async fn scaled(&self, form: &Scaled, pieces: &Pieces<'_>) -> Result<Option<Vec<Vec<u128>>>> {
+        form.forward(&self.pair, &self.format.ring, pieces).await.map(Some)
+    }
+}
