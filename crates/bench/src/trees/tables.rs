@@ -29,7 +29,7 @@ pub fn run(bench: &Bench, keep: Option<&Path>) -> Result<()> {
         let label = deal(&bench.data(file)?, folder, &inputs)?;
         let consortium = Consortium { bench, folder, inputs };
         for (model, flags) in MODELS {
-            let flags = format!("--label {label} {flags}");
+            let flags = format!("--header yes --label {label} {flags}");
             let alone = consortium.alone(&flags, "nothing.csv", "test.csv")?;
             let cost = consortium.measure("shares", &flags)?;
             let accuracies =
