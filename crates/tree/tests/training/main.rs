@@ -3,3 +3,4 @@ mod elgamal;
 mod gini;
 mod screening;
 mod support;
+mod views;
