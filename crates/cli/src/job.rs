@@ -101,6 +101,8 @@ pub struct Place {
     pub members: usize,
     pub inputs: Vec<PathBuf>,
     pub is_local: bool,
+    /// Under `covigil local`, which `--input` is this member's. Otherwise 0.
+    pub holder: usize,
     /// False for all but one member of `covigil local`, which prints the result once.
     pub reports: bool,
 }

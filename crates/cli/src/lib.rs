@@ -3,6 +3,7 @@
 //! A job that members run together implements [`job::Job`] and is listed in `jobs`. A command that
 //! needs no network is listed in `commands`.
 
+mod analysis;
 pub mod classifier;
 mod commands;
 mod config;

@@ -130,6 +130,7 @@ impl Participant {
             members: consortium.members().len(),
             inputs: call.inputs.clone(),
             is_local: false,
+            holder: 0,
             reports: true,
         })
     }

@@ -1,10 +1,13 @@
-//! The value of `--model`: a file, or the name of a built-in model.
+//! The flags that name a model, and the files behind them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use covigil_hmm::Model;
+use anyhow::{Context as _, Result, ensure};
+use covigil_hmm::{Kind, Model, Secrecy};
 use covigil_ingest::text;
+use covigil_wire::Settings;
+
+use crate::job::{Context, Engine};
 
 /// A file comes before a built-in model of the same name.
 pub fn read_model(path: &Path) -> Result<Model> {
@@ -13,4 +16,81 @@ pub fn read_model(path: &Path) -> Result<Model> {
     }
     Model::from_json(&text::read_document(path)?)
         .with_context(|| format!("{} is not a valid model", text::name(path)))
+}
+
+/// What every job on a hidden Markov model takes.
+#[derive(clap::Args)]
+pub struct ModelFlags {
+    /// The agreed model: a JSON file, or the built-in `ssh` or `paper`
+    #[arg(long, value_name = "FILE")]
+    pub model: PathBuf,
+    /// The paper's L: logs of probabilities are kept to at least 1/L
+    #[arg(long, value_name = "L", default_value_t = 1_000_000, value_parser = whole_number)]
+    pub scale: u64,
+}
+
+impl ModelFlags {
+    pub fn read(&self) -> Result<Model> {
+        read_model(&self.model)
+    }
+
+    pub fn settings(&self, model: &Model, settings: &mut Settings) {
+        settings.set("--scale", self.scale);
+        settings.set("the model's number of states", model.state_count());
+        settings.set("the model's number of symbols", model.symbol_count());
+        settings.set_digest("the model's start", &model.start);
+        settings.set_digest("the model's transition", &model.transition);
+        settings.set_digest("the model's emission", &model.emission);
+        settings.set("the model's alarm states", format_args!("{:?}", model.alarm));
+    }
+
+    pub fn engine(&self, cx: &Context, observers: usize) -> covigil_hmm::Settings {
+        let kind = match cx.engine {
+            Engine::Clear => Kind::Clear,
+            Engine::Paillier => Kind::Paillier,
+            Engine::Shares | Engine::Elgamal => Kind::Shares,
+        };
+        let (key_bits, insecure_keys, scale) = (cx.key_bits, cx.insecure_keys, self.scale);
+        covigil_hmm::Settings { kind, key_bits, insecure_keys, scale, observers }
+    }
+}
+
+/// Also takes the paper's way of writing L, as in 1e6.
+fn whole_number(text: &str) -> Result<u64> {
+    let number: f64 = text.parse()?;
+    ensure!(number >= 0.0 && number.fract() == 0.0, "it is not a whole number");
+    Ok(number as u64)
+}
+
+/// Lets members observe through emission matrices that the others do not see.
+#[derive(clap::Args)]
+pub struct EmissionFlag {
+    /// A JSON file with this member's own, secret `emission` matrix. If one member gives this,
+    /// all do; a model file will serve. Under `covigil local`, give one per --input
+    #[arg(long = "emission", value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+impl EmissionFlag {
+    pub fn secrecy(&self) -> Secrecy {
+        if self.files.is_empty() { Secrecy::None } else { Secrecy::Emissions }
+    }
+
+    /// The emission matrix through which this member observes.
+    pub fn read(&self, cx: &Context, model: &Model) -> Result<Vec<Vec<f64>>> {
+        let (given, due) = (self.files.len(), if cx.is_local { cx.members } else { 1 });
+        ensure!(
+            given == 0 || given == due,
+            "give --emission once for each --input, not {given} times"
+        );
+        let Some(path) = self.files.get(cx.holder) else { return Ok(model.emission.clone()) };
+        let own = model.with_emission_from(&text::read_document(path)?);
+        Ok(own
+            .with_context(|| format!("{} has no valid emission matrix", text::name(path)))?
+            .emission)
+    }
+
+    pub fn settings(&self, settings: &mut Settings) {
+        settings.set("--emission", if self.files.is_empty() { "not given" } else { "given" });
+    }
 }

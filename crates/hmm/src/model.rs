@@ -1,5 +1,6 @@
 //! The model and its file.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// The most hidden states.
@@ -75,12 +76,20 @@ impl Model {
         struct Trained {
             model: Option<File>,
         }
-        let invalid = |error: serde_json::Error| ModelError(error.to_string());
-        ensure!(text.trim_start().starts_with('{'), "a model is a JSON object, starting with {{");
-        match serde_json::from_str::<Trained>(text).map_err(invalid)?.model {
+        match parse::<Trained>(text)?.model {
             Some(file) => file.try_into(),
-            None => serde_json::from_str::<File>(text).map_err(invalid)?.try_into(),
+            None => parse::<File>(text)?.try_into(),
         }
+    }
+
+    /// This model with the `emission` of another file, whose other fields are not looked at.
+    pub fn with_emission_from(&self, text: &str) -> Result<Self, ModelError> {
+        #[derive(Deserialize)]
+        struct Own {
+            emission: Vec<Vec<f64>>,
+        }
+        let Own { emission } = parse(text)?;
+        Self { emission, ..self.clone() }.checked()
     }
 
     /// One of [`PRESETS`].
@@ -142,6 +151,11 @@ impl Model {
         }
         Ok(self)
     }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, ModelError> {
+    ensure!(text.trim_start().starts_with('{'), "a model is a JSON object, starting with {{");
+    serde_json::from_str(text).map_err(|error| ModelError(error.to_string()))
 }
 
 fn normalise(row: &mut [f64], place: &str) -> Result<(), ModelError> {

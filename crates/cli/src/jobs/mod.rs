@@ -3,6 +3,7 @@
 use anyhow::Result;
 use covigil_wire::Role;
 
+use crate::analysis::OnSymbols;
 use crate::job::{Call, Job};
 
 /// Something done with whichever job was chosen.
@@ -30,10 +31,19 @@ macro_rules! jobs {
     };
 }
 
+mod decode;
 mod ping;
+mod score;
+mod train;
 mod tree;
 
 jobs! {
+    /// Give the log-likelihood of all members' symbols under a model, by stream and window
+    "score" => Score(OnSymbols<score::Score>),
+    /// Train a model on all members' symbols, and reveal only the final one
+    "train" => Train(OnSymbols<train::Train>),
+    /// Give the most likely path of states. This reveals a lot about the other members' slots
+    "decode" => Decode(OnSymbols<decode::Decode>),
     /// Grow a decision tree, or boosted trees, on the rows of all members
     "tree" => Tree(tree::Tree),
     /// Measure the round trip and the bandwidth between party1 and the others, using no data

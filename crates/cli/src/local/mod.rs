@@ -48,7 +48,8 @@ fn places<J: Job>(inputs: &[PathBuf]) -> Result<Vec<Place>> {
     let place = |(index, name): (usize, String)| {
         let input = index.checked_sub(first_holder).and_then(|holder| inputs.get(holder));
         let (inputs, reports) = (input.into_iter().cloned().collect(), index == first_holder);
-        Place { name, role: roles[index], members, inputs, is_local: true, reports }
+        let holder = index.saturating_sub(first_holder);
+        Place { name, role: roles[index], members, inputs, is_local: true, holder, reports }
     };
     Ok(Role::default_names(&roles).into_iter().enumerate().map(place).collect())
 }
