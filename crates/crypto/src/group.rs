@@ -123,9 +123,25 @@ impl Group {
 
     /// Accepts only the subgroup, which for a safe prime is the squares.
     pub fn decode(&self, bytes: &[u8]) -> Result<Element, Error> {
-        let value = number::decode(bytes, self.element_len())?;
-        let inside = value < self.prime && value.jacobi(&self.prime) == 1;
-        inside.then_some(Element(value)).ok_or(Error::OutsideGroup)
+        self.decode_product([bytes])
+    }
+
+    /// The product of encoded elements, with one costly check for all. It may pass an even number
+    /// of negated elements, whose signs cancel.
+    pub fn decode_product<'a>(
+        &self,
+        factors: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<Element, Error> {
+        let mut product = Integer::from(1);
+        for bytes in factors {
+            let factor = number::decode(bytes, self.element_len())?;
+            if factor >= self.prime {
+                return Err(Error::OutsideGroup);
+            }
+            product *= factor;
+            product %= &self.prime;
+        }
+        (product.jacobi(&self.prime) == 1).then_some(Element(product)).ok_or(Error::OutsideGroup)
     }
 }
 
@@ -200,6 +216,13 @@ mod tests {
             let expected = (has_order && value < group.prime).then(|| Element(value.clone()));
             assert_eq!(decode(value), expected.ok_or(Error::OutsideGroup));
         }
+        let [four, minus_one] = [4.into(), group.prime.clone() - 1].map(|value| {
+            let mut bytes = Vec::new();
+            group.encode(&Element(value), &mut bytes);
+            bytes
+        });
+        assert_eq!(group.decode_product([&four[..]; 2]), Ok(Element(16.into())));
+        assert_eq!(group.decode_product([&four[..], &minus_one]), Err(Error::OutsideGroup));
         assert_eq!(group.decode(&[4]), Err(Error::Length { expected: 256, found: 1 }));
     }
 }

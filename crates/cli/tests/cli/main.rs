@@ -9,3 +9,4 @@ mod report;
 mod support;
 mod symbols;
 mod tables;
+mod tree;

@@ -3,7 +3,7 @@
 use covigil_crypto::commitment::{self, BLINDING_LEN, COMMITMENT_LEN};
 use covigil_crypto::elgamal::{Ciphertext, DiscreteLog, Encryptor};
 use covigil_crypto::possession::{ClaimedKey, joint_key};
-use covigil_crypto::{Element, Exponent, Group, Prg};
+use covigil_crypto::{Exponent, Group, Prg};
 use covigil_wire::{Bytes, Session};
 use rayon::prelude::*;
 
@@ -104,19 +104,23 @@ impl<'a> ElGamal<'a> {
         let step = "decryption shares";
         let reveals = self.exchange(step, reveal, BLINDING_LEN + sums.len() * each).await?;
 
-        let mut products: Vec<Element> = vec![group.identity(); sums.len()];
-        for ((org, commitment), reveal) in (1..).zip(commitments).zip(reveals) {
-            let shares = commitment::open(&self.context(org), &commitment, &reveal)
-                .ok_or_else(|| self.blame(org, step, "they do not match its commitment"))?;
-            let multiplied = (products.par_iter_mut().zip(shares.par_chunks(each))).try_for_each(
-                |(product, share)| {
-                    group.decode(share).map(|share| *product = group.multiply(product, &share))
-                },
-            );
-            multiplied.map_err(|error| self.blame(org, step, error))?;
-        }
+        let open = |((org, commitment), reveal): ((usize, &Bytes), _)| {
+            commitment::open(&self.context(org), commitment, reveal)
+                .ok_or_else(|| self.blame(org, step, "they do not match its commitment"))
+        };
+        let opened = (1..).zip(&commitments).zip(reveals.iter().map(Bytes::as_ref)).map(open);
+        let shares = opened.collect::<Result<Vec<_>>>()?;
         let logs = &self.logs;
-        Ok(sums.par_iter().zip(&products).map(|(sum, shares)| sum.decrypt(shares, logs)).collect())
+        let decrypt = |(index, sum): (usize, &Ciphertext)| {
+            let mut theirs = shares.iter().map(|shares| &shares[index * each..][..each]);
+            match group.decode_product(theirs.clone()) {
+                Ok(product) => Ok(sum.decrypt(&product, logs)),
+                Err(error) => Err((theirs.position(|share| group.decode(share).is_err()), error)),
+            }
+        };
+        let plaintexts: std::result::Result<_, _> =
+            sums.par_iter().enumerate().map(decrypt).collect();
+        plaintexts.map_err(|(index, error)| self.blame(1 + index.unwrap_or(0), step, error))
     }
 
     /// Shows everyone each org's message of `len` bytes, by way of the server.
