@@ -10,6 +10,9 @@ use crate::{Cause, Error, Result};
 /// The longest line, and the longest row of a table.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 
+/// The most that is held in memory to find a header or a format.
+const MAX_LOOK_AHEAD_BYTES: usize = 8 << 20;
+
 const BUFFER_BYTES: usize = 1 << 17;
 
 /// The lines of a text. It waits for no more input than the line asked for, so it suits pipes.
@@ -80,7 +83,8 @@ impl Lines {
         Ok(self.advance()?.map(|line| &self.buffer[line]))
     }
 
-    /// Runs `peek`, then goes back to the present line. What `peek` reads is held in memory.
+    /// Runs `peek`, then goes back to the present line. What `peek` reads is held in memory, so
+    /// it gets an error if it reads far.
     pub fn look_ahead<T>(&mut self, peek: impl FnOnce(&mut Self) -> T) -> T {
         assert!(self.mark.replace(self.at).is_none(), "look-aheads do not nest");
         let seen = peek(self);
@@ -129,6 +133,10 @@ impl Lines {
     }
 
     fn fill(&mut self) -> Result<()> {
+        if self.mark.is_some_and(|mark| self.at.offset - mark.offset > MAX_LOOK_AHEAD_BYTES) {
+            let what = "the text before the first row";
+            return Err(self.error(Cause::TooLarge { what, limit: MAX_LOOK_AHEAD_BYTES }));
+        }
         if self.filled == self.buffer.len() {
             let done = self.mark.unwrap_or(self.at).offset;
             self.buffer.copy_within(done.., 0);
@@ -175,6 +183,14 @@ mod tests {
         assert_eq!(lines.look_ahead(rest), expected[1..]);
         assert_eq!(rest(&mut lines), expected[1..]);
         assert_eq!(lines.number(), 100_000);
+    }
+
+    #[test]
+    fn looking_ahead_through_endless_empty_lines_stops() {
+        let mut lines = Lines::new("t", std::io::repeat(b'\n'));
+        lines.look_ahead(|lines| while lines.next_line().is_ok() {});
+        assert!(lines.buffer.len() <= 2 * MAX_LOOK_AHEAD_BYTES);
+        assert_eq!(lines.next_line().unwrap().unwrap(), b"");
     }
 
     #[test]

@@ -74,6 +74,13 @@ impl Model {
         format::parse(text)
     }
 
+    /// The tree file. A large one is not indented, which would make it too large to read back.
+    pub fn to_json(&self) -> String {
+        let is_small = self.tests().len() < 10_000;
+        let json = if is_small { serde_json::to_string_pretty } else { serde_json::to_string };
+        json(self).expect("a tree is plain data") + "\n"
+    }
+
     /// The test of every inner node.
     pub fn tests(&self) -> Vec<&Test> {
         let mut tests = Vec::new();
@@ -105,7 +112,7 @@ struct NodeFile {
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    test: Option<Test>,
+    test: Option<Box<Test>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     yes: Option<Box<NodeFile>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -117,7 +124,7 @@ impl NodeFile {
         let file = with_value(&node);
         let Some(split) = node.split else { return file };
         let side = |node| Some(Box::new(Self::write(node, with_value)));
-        Self { test: Some(split.test), yes: side(split.yes), no: side(split.no), ..file }
+        Self { test: Some(Box::new(split.test)), yes: side(split.yes), no: side(split.no), ..file }
     }
 
     fn read<V>(
@@ -131,7 +138,7 @@ impl NodeFile {
         match (self.test, self.yes, self.no) {
             (None, None, None) => Ok(Node::leaf(value)),
             (Some(test), Some(yes), Some(no)) => {
-                Ok(Node::inner(value, test, side(yes)?, side(no)?))
+                Ok(Node::inner(value, *test, side(yes)?, side(no)?))
             }
             _ => Err("a node has all of \"test\", \"yes\" and \"no\", or none".into()),
         }

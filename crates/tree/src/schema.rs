@@ -10,6 +10,8 @@ use crate::format::{self, FormatError, ensure};
 pub const MAX_CANDIDATES: usize = 1 << 16;
 /// The most classes.
 pub const MAX_CLASSES: usize = 256;
+/// The longest name of a class, a column or a category.
+pub const MAX_NAME_BYTES: usize = 500;
 /// The buckets that mail's words hash into unless a schema says otherwise.
 pub const DEFAULT_BUCKETS: usize = MAX_CANDIDATES;
 
@@ -182,7 +184,8 @@ impl Column {
         }
     }
 
-    pub(crate) fn candidate_count(&self) -> usize {
+    /// The number of its tests.
+    pub fn candidate_count(&self) -> usize {
         self.value_tests() + usize::from(self.missing)
     }
 
@@ -220,6 +223,11 @@ fn distinct<'a>(
 ) -> Result<(), FormatError> {
     let mut seen = HashSet::new();
     for name in names {
+        ensure!(
+            name.len() <= MAX_NAME_BYTES,
+            "the {what} {:?}... is longer than the limit of {MAX_NAME_BYTES} bytes",
+            &name[..name.floor_char_boundary(40)]
+        );
         ensure!(seen.insert(name), "the {what} {name:?} is listed twice");
     }
     Ok(())

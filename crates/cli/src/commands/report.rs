@@ -63,7 +63,7 @@ impl Report {
         }
         let is_mail = matches!(model.schema.features, Features::Mail(_));
         let names = BucketNames::new(&model, if is_mail { &self.input[..] } else { &[] })?;
-        body += report::tree::section(&model, &names);
+        body += report::tree::section(&model, &names)?;
         Ok(body)
     }
 }

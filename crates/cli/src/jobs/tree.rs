@@ -166,6 +166,6 @@ impl Report for Trained {
     }
 
     fn file(&self) -> Option<String> {
-        Some(serde_json::to_string_pretty(&self.tree).expect("a tree is plain data") + "\n")
+        Some(self.tree.to_json())
     }
 }

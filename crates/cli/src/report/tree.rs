@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use covigil_tree::Model;
+use anyhow::{Result, ensure};
 use covigil_tree::predict::shares;
+use covigil_tree::{Model, Trees};
 
 use super::html::{Html, html, table};
 use crate::classifier::wording::{BucketNames, Worded, boosting_note};
@@ -16,7 +17,20 @@ const CHARACTER: f64 = 7.3;
 /// Longer text is cut, and shown whole under the pointer.
 const MAX_CHARACTERS: usize = 70;
 
-pub fn section(model: &Model, names: &BucketNames) -> Html {
+/// A browser is of no use for more.
+const MAX_DRAWN_NODES: usize = 100_000;
+
+pub fn section(model: &Model, names: &BucketNames) -> Result<Html> {
+    let roots = if let Trees::Boosted(roots) = &model.trees { roots.len() } else { 1 };
+    let nodes = roots + 2 * model.tests().len();
+    ensure!(
+        nodes <= MAX_DRAWN_NODES,
+        "{nodes} nodes are more than the limit of {MAX_DRAWN_NODES} for a page; use `covigil show`"
+    );
+    Ok(drawn(model, names))
+}
+
+fn drawn(model: &Model, names: &BucketNames) -> Html {
     let trees = Worded::trees(model, names);
     let key = |(class, name)| {
         html!("<span class=\"key\"><i style=\"background: {}\"></i>{}</span> ", colour(class), name)

@@ -74,6 +74,8 @@ fn a_draft_names_what_is_wrong() {
         ("n,y\n1,a\n2,b\n", "--label y --ignore m", "there is no column \"m\""),
         ("n,y\n1,a\n2,a\n", "--label y", "only \"a\"; name the others with --classes"),
         ("n,y\n1,a\n2,\n", "--label y", "t, line 3: in column \"y\", the class is missing"),
+        (&format!("{},y\n1,a\n2,b\n", "n".repeat(501)), "--label y", "limit of 500 bytes"),
+        ("n,y\n0,a\n1e6,b\n", "--label y --ignore n", "no column that a tree can use"),
         ("n,n,y\n1,2,a\n", "--label y", "two columns are called \"n\""),
         ("n,y\n1,a\n2,b\n3O,a\n4,b\n5,a\n6,b\n", "--label y", "line 4: in column \"n\", \"3O\""),
     ] {

@@ -17,6 +17,15 @@ use crate::Cause;
 /// How deeply parts and attached messages may nest.
 pub const MAX_MIME_DEPTH: usize = 32;
 
+/// The most parts in a message.
+pub const MAX_PARTS: usize = 10_000;
+
+/// Words are taken from this much of a message's text, as in other mail filters.
+pub const MAX_TEXT_BYTES: usize = 4 << 20;
+
+/// An attached message that is encoded needs a copy, and so counts as this many levels.
+const ENCODED_DEPTH: usize = 8;
+
 /// Longer fields are cut here.
 const MAX_FIELD_BYTES: usize = 8 << 10;
 
@@ -26,9 +35,16 @@ pub fn message_text(raw: &[u8]) -> Result<String, Cause> {
     if field_name(raw).is_none() {
         return Err("not a mail message: it does not begin with a header such as Subject:".into());
     }
-    let mut text = String::new();
-    append_part(raw, "text", 0, &mut text)?;
-    Ok(text)
+    let mut found = Found::default();
+    append_part(raw, "text", 0, &mut found)?;
+    found.text.truncate(found.text.floor_char_boundary(MAX_TEXT_BYTES));
+    Ok(found.text)
+}
+
+#[derive(Default)]
+struct Found {
+    text: String,
+    parts: usize,
 }
 
 /// A message or one of its parts, with the only three fields that matter.
@@ -96,12 +112,16 @@ fn append_part(
     raw: &[u8],
     default_kind: &str,
     depth: usize,
-    text: &mut String,
+    found: &mut Found,
 ) -> Result<(), Cause> {
     if depth > MAX_MIME_DEPTH {
         return Err(format!("its parts nest deeper than the limit of {MAX_MIME_DEPTH}").into());
     }
-    let part = Part::split(raw);
+    if found.parts > MAX_PARTS {
+        return Err(format!("it has more parts than the limit of {MAX_PARTS}").into());
+    }
+    found.parts += 1;
+    let (part, text) = (Part::split(raw), &mut found.text);
     let type_field = [part.content_type, b"\n"].concat();
     let content_type = MessageStream::new(&type_field).parse_content_type();
     let content_type = content_type.as_content_type();
@@ -117,17 +137,19 @@ fn append_part(
 
     match (kind, subtype) {
         ("message", None | Some("rfc822" | "global")) => {
-            append_part(&part.decoded_body(), "text", depth + 1, text)?;
+            let body = part.decoded_body();
+            let levels = if matches!(body, Cow::Owned(_)) { ENCODED_DEPTH } else { 1 };
+            append_part(&body, "text", depth + levels, found)?;
         }
         ("multipart", _) if let Some(parts) = split_parts(part.body, attribute("boundary")) => {
             let default_kind = if subtype == Some("digest") { "message" } else { "text" };
             for raw in parts {
-                append_part(raw, default_kind, depth + 1, text)?;
+                append_part(raw, default_kind, depth + 1, found)?;
             }
         }
-        ("text" | "multipart", _) => {
+        ("text" | "multipart", _) if text.len() < MAX_TEXT_BYTES => {
             let body = part.decoded_body();
-            let body = to_unicode(&body, attribute("charset"));
+            let body = to_unicode(&body[..body.len().min(MAX_TEXT_BYTES)], attribute("charset"));
             text.push_str(&body);
             if subtype == Some("html") {
                 text.extend(["\n", &html_to_text(&body)]);
@@ -149,7 +171,7 @@ fn split_parts<'a>(body: &'a [u8], boundary: Option<&str>) -> Option<Vec<&'a [u8
         if ending.is_empty() || ending == b"--" {
             parts.extend(start.and_then(|start| body.get(start..at)));
             start = Some(end);
-            if !ending.is_empty() {
+            if !ending.is_empty() || parts.len() > MAX_PARTS {
                 return Some(parts);
             }
         }
@@ -164,7 +186,10 @@ fn to_unicode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
     match (declared.and_then(|name| charset_decoder(name.as_bytes())), str::from_utf8(bytes)) {
         (None, Ok(text)) => text.into(),
         (Some(decode), _) => decode(bytes).into(),
-        (None, Err(_)) if declared.is_some_and(|name| name.eq_ignore_ascii_case("utf-8")) => {
+        (None, Err(fault))
+            if fault.error_len().is_none() && bytes.len() == MAX_TEXT_BYTES
+                || declared.is_some_and(|name| name.eq_ignore_ascii_case("utf-8")) =>
+        {
             String::from_utf8_lossy(bytes)
         }
         (None, Err(_)) => charset_decoder(b"windows-1252").expect("built in")(bytes).into(),
@@ -214,5 +239,19 @@ mod tests {
         let nested = |depth| "Content-Type: message/rfc822\n\n".repeat(depth) + "Subject: deep\n";
         assert_eq!(words(nested(MAX_MIME_DEPTH).as_bytes()), "deep");
         assert!(message_text(nested(MAX_MIME_DEPTH + 1).as_bytes()).is_err());
+        let encoded =
+            nested(5).replace("\n\n", "\nContent-Transfer-Encoding: quoted-printable\n\n");
+        assert!(message_text(encoded.as_bytes()).is_err());
+    }
+
+    #[test]
+    fn bounds_the_parts_and_the_text() {
+        let parts =
+            |n| format!("Content-Type: multipart/mixed; boundary=b\n\n{}", "--b\n".repeat(n));
+        assert!(message_text(parts(MAX_PARTS).as_bytes()).is_ok());
+        assert!(message_text(parts(MAX_PARTS + 1).as_bytes()).is_err());
+        let long = format!("Subject: a\n\n{}", "字".repeat(MAX_TEXT_BYTES));
+        let text = message_text(long.as_bytes()).unwrap();
+        assert!(text.len() <= MAX_TEXT_BYTES && text.ends_with('字'));
     }
 }

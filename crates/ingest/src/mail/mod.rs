@@ -9,7 +9,7 @@ use std::io::BufReader;
 
 pub use folders::{MailFile, list};
 pub use mbox::MAX_MESSAGE_BYTES;
-pub use mime::{MAX_MIME_DEPTH, message_text};
+pub use mime::{MAX_MIME_DEPTH, MAX_PARTS, MAX_TEXT_BYTES, message_text};
 use rayon::prelude::*;
 pub use words::for_each_word;
 

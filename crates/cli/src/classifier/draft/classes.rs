@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use covigil_tree::encode::Names;
-use covigil_tree::schema::MAX_CLASSES;
+use covigil_tree::schema::{MAX_CLASSES, MAX_NAME_BYTES};
 
 use super::DraftOptions;
 use crate::classifier::some_of;
@@ -37,6 +37,7 @@ impl Classes {
             self.0.len() < MAX_CLASSES,
             "there are more classes than the limit of {MAX_CLASSES}"
         );
+        ensure!(name.len() <= MAX_NAME_BYTES, "the class is longer than {MAX_NAME_BYTES} bytes");
         self.0.insert(name.into(), 1);
         Ok(())
     }

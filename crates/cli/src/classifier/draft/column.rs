@@ -7,7 +7,7 @@ use covigil_ingest::table::{Declared, Table, is_missing};
 use covigil_ingest::{Error, Numbers};
 use covigil_tree::encode::Names;
 use covigil_tree::grid::Extent;
-use covigil_tree::schema::{Column, Values};
+use covigil_tree::schema::{Column, MAX_NAME_BYTES, Values};
 use foldhash::HashMap;
 use tracing::warn;
 
@@ -93,7 +93,8 @@ impl Survey {
                 }
             }
         };
-        self.overflowed |= self.values.len() == MAX_CATEGORIES;
+        self.overflowed |=
+            self.values.len() == MAX_CATEGORIES || table.cell(position).len() > MAX_NAME_BYTES;
         if !self.overflowed {
             self.values.insert(table.text(position)?.as_bytes().into(), (kind, 1));
         }
@@ -117,7 +118,10 @@ impl Survey {
         } else if let Some(names) = self.categories(numbers + texts) {
             Values::Categories { names, others: self.declared_categories.is_empty() }
         } else {
-            warn!("column {} is left out: it has too many different values", some_of([&self.name]));
+            warn!(
+                "column {} is left out: its texts are too many or too long for categories",
+                some_of([&self.name])
+            );
             return Ok(None);
         };
         Ok(Some(Column { name: self.name, values, missing: missing > 0 }))

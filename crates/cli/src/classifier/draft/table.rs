@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use covigil_ingest::table::{Declared, Header, Table, is_missing, position_of};
-use covigil_tree::schema;
+use covigil_tree::schema::{self, MAX_CANDIDATES};
 
 use super::DraftOptions;
 use super::classes::Classes;
@@ -49,14 +49,24 @@ pub fn draft(
         survey(&mut Table::open(input, header)?, &label, &mut surveys, classes)?;
     }
 
-    let mut columns = Vec::new();
+    let (mut columns, mut tests) = (Vec::new(), 0);
     for survey in surveys {
         let name = survey.name.clone();
         match survey.finish(options.steps.unwrap_or(DEFAULT_STEPS).into())? {
-            Some(column) => columns.push(column),
+            Some(column) => {
+                tests += column.candidate_count();
+                ensure!(
+                    tests <= MAX_CANDIDATES,
+                    "the columns up to {} give more tests than the limit of {MAX_CANDIDATES}; \
+                     lower --steps, or --ignore some",
+                    some_of([name])
+                );
+                columns.push(column);
+            }
             None => ignore.push(name),
         }
     }
+    ensure!(tests > 0, "{} has no column that a tree can use", table.name());
     ignore.sort();
     ignore.dedup();
     Ok(schema::Table { label, columns, ignore })

@@ -4,17 +4,18 @@ use std::fmt;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use covigil_ingest::text;
 use jiff::Timestamp;
-use serde::de::{Error, SeqAccess, Visitor};
+use serde::de::{Error, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 /// The largest result that is drawn.
-pub const MAX_RESULT_BYTES: u64 = 1 << 30;
+pub const MAX_RESULT_BYTES: u64 = 512 << 20;
 
 /// One stream's window, from either job, or a line of `watch --alarms`.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Window {
     pub stream: String,
     /// The number of its first slot.
@@ -22,18 +23,17 @@ pub struct Window {
     pub slots: u32,
     pub time: Option<Timestamp>,
     /// `Some(None)` for an impossible window.
-    #[serde(default, deserialize_with = "present")]
+    #[serde(deserialize_with = "present")]
     pub log_likelihood: Option<Option<f64>>,
     alarm: Option<bool>,
-    #[serde(default)]
     own_alarm: bool,
     test: Option<Test>,
-    #[serde(default)]
     pub events: f64,
-    #[serde(default)]
     pub addresses: Vec<Suspect>,
-    #[serde(default)]
-    pub absent: Vec<String>,
+    pub absent: Vec<IgnoredAny>,
+    /// Only where this is not a window but a whole document.
+    #[serde(alias = "scores")]
+    windows: Option<Box<Results>>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -83,27 +83,20 @@ pub struct Results {
 
 impl Results {
     pub fn read(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Value {
-            #[serde(alias = "scores")]
-            windows: Option<Results>,
-            #[serde(flatten)]
-            line: Option<Window>,
-        }
         let invalid =
             || format!("{} is not what score or watch print with --json", text::name(path));
         let mut source = text::open(path)?.take(MAX_RESULT_BYTES + 1);
         let mut results = Self::default();
-        let values = serde_json::Deserializer::from_reader(BufReader::new(&mut source)).into_iter();
-        let read = (1..).zip(values).try_for_each(|(number, value): (u64, _)| match value? {
-            Value { windows: Some(all), .. } if number == 1 => {
-                results = all;
+        let mut values =
+            serde_json::Deserializer::from_reader(BufReader::new(&mut source)).into_iter();
+        let read = values.try_for_each(|value: Result<Window, _>| match value? {
+            Window { windows: Some(all), .. } if results.windows.is_empty() => {
+                results = *all;
                 Ok(())
             }
-            Value { line: Some(window), .. } => results.add(window).map_err(anyhow::Error::msg),
-            _ => bail!("its JSON value number {number} is no window"),
+            window => results.add(window).map_err(anyhow::Error::msg),
         });
-        ensure!(source.limit() > 0, "{} is over the limit of 1 GiB", text::name(path));
+        ensure!(source.limit() > 0, "{} is over the limit of 512 MiB", text::name(path));
         read.with_context(invalid)?;
         ensure!(!results.windows.is_empty(), "{} has no windows to draw", text::name(path));
         Ok(results)
