@@ -100,6 +100,8 @@ pub struct Place {
     /// How many members the consortium has.
     pub members: usize,
     pub inputs: Vec<PathBuf>,
+    /// The key file, except under `covigil local`.
+    pub identity: Option<PathBuf>,
     pub is_local: bool,
     /// Under `covigil local`, which `--input` is this member's. Otherwise 0.
     pub holder: usize,

@@ -104,6 +104,7 @@ impl MemberFlags {
         let (silence, patience) = (self.silence, self.wait);
         Ok(Participant {
             membership,
+            identity: self.identity.clone(),
             options: Options { address, silence, patience, ..Options::default() },
         })
     }
@@ -113,6 +114,7 @@ impl MemberFlags {
 pub struct Participant {
     pub membership: Membership,
     pub options: Options,
+    pub identity: Option<PathBuf>,
 }
 
 impl Participant {
@@ -129,6 +131,7 @@ impl Participant {
             role: member.role,
             members: consortium.members().len(),
             inputs: call.inputs.clone(),
+            identity: self.identity.clone(),
             is_local: false,
             holder: 0,
             reports: true,

@@ -3,6 +3,7 @@
 //! Observers see one hidden chain independently, so a slot's emission is the product of theirs.
 //! Each algorithm is an [`engine::Task`], written once for every engine and role.
 
+pub mod alarm;
 mod chain;
 mod decode;
 pub mod engine;

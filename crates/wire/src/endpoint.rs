@@ -139,8 +139,22 @@ impl Endpoint {
     /// With [`Attendance::Whoever`] this fails only if the hub refuses this member's key or
     /// settings. Dropping the future is safe, but a dialling member loses its place.
     pub async fn gather(&self, note: &dyn Fn() -> Vec<u8>) -> Result<Session> {
+        self.gather_with(&self.settings, note).await
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// As [`gather`](Self::gather), for a job that learns some settings late. They must be the
+    /// same in every call.
+    pub async fn gather_with(
+        &self,
+        settings: &Settings,
+        note: &dyn Fn() -> Vec<u8>,
+    ) -> Result<Session> {
         let Options { attendance, patience, .. } = self.options;
-        let (membership, settings) = (&self.membership, &self.settings);
+        let membership = &self.membership;
         let terms = Terms { membership, settings, attendance, note };
         loop {
             let session = match &self.side {

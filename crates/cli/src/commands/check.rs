@@ -55,7 +55,7 @@ impl Trial {
         if self.is_offline {
             return Ok(());
         }
-        let Participant { membership, options } = self.participant;
+        let Participant { membership, options, .. } = self.participant;
         let hub = membership.consortium().hub().name.clone();
         covigil_wire::block_on(async {
             let endpoint = Endpoint::open(membership, options).await?;

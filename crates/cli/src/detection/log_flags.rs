@@ -155,10 +155,15 @@ impl Slotting {
         Extent { window, end: self.to.map(|to| self.layout.slot_of(to - 1) + 1) }
     }
 
+    /// Failing `--from` and `--to`, a log's year is that in which it was last written.
+    pub fn options_for(&self, log: &Path) -> Options {
+        let year = self.options.year.or_else(|| time::modified(log).map(Year::until));
+        Options { year, ..self.options.clone() }
+    }
+
     /// Tallies the finished log at `path`, which `lines` has open, and warns of what is odd in it.
     pub fn tally(&self, path: &Path, lines: Lines, window: u32) -> Result<Tallies> {
-        let (name, mut options) = (lines.name().to_owned(), self.options.clone());
-        options.year = options.year.or_else(|| time::modified(path).map(Year::until));
+        let (name, options) = (lines.name().to_owned(), self.options_for(path));
         let tallies = Tallies::read(lines, &options, &self.layout, self.extent(window))?;
         if let Some((count, first)) = &tallies.reading.unreadable {
             tracing::warn!("skipped {count} unreadable line(s); the first is {first}");

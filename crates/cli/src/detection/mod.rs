@@ -1,3 +1,10 @@
 //! What `symbols`, `watch` and `calibrate` share: from a member's logs to its alerts.
 
+pub mod alerts;
+pub mod backtest;
+pub mod block_list;
+pub mod daemon;
+pub mod flags;
+pub mod history;
 pub mod log_flags;
+pub mod thresholds;

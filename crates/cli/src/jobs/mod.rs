@@ -32,10 +32,12 @@ macro_rules! jobs {
 }
 
 mod decode;
+mod calibrate;
 mod ping;
 mod score;
 mod train;
 mod tree;
+mod watch;
 
 jobs! {
     /// Give the log-likelihood of all members' symbols under a model, by stream and window
@@ -44,6 +46,11 @@ jobs! {
     "train" => Train(OnSymbols<train::Train>),
     /// Give the most likely path of states. This reveals a lot about the other members' slots
     "decode" => Decode(OnSymbols<decode::Decode>),
+    /// Raise alarms on everyone's logs, releasing one bit per stream and window. A back-test on
+    /// finished files, and a daemon with --follow
+    "watch" => Watch(watch::Watch),
+    /// Find the thresholds at which the members' history raises a given number of alarms a day
+    "calibrate" => Calibrate(calibrate::Calibrate),
     /// Grow a decision tree, or boosted trees, on the rows of all members
     "tree" => Tree(tree::Tree),
     /// Measure the round trip and the bandwidth between party1 and the others, using no data

@@ -68,7 +68,8 @@ impl Action for &Seat {
         let place = super::places::<J>(&call.inputs)?.swap_remove(membership.index());
         let options = Options { address: Some(self.hub.to_string()), ..Options::default() };
         covigil_wire::block_on(async {
-            let endpoint = Participant { membership, options }.open(&call.job).await?;
+            let endpoint =
+                Participant { membership, options, identity: None }.open(&call.job).await?;
             if let Some(address) = endpoint.listening_on() {
                 Note::Listening(address).send();
             }

@@ -10,3 +10,4 @@ mod support;
 mod symbols;
 mod tables;
 mod tree;
+mod watch;

@@ -18,7 +18,7 @@ pub struct Shares<'a> {
     session: &'a Session,
     format: &'a Format,
     pool: Pool<'a>,
-    pub(super) pair: Pair,
+    pub(crate) pair: Pair,
 }
 
 impl<'a> Shares<'a> {

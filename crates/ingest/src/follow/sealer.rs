@@ -112,9 +112,14 @@ impl Sealer {
         self.first..self.next
     }
 
-    /// What has been counted since the last call.
-    pub fn take_counters(&mut self) -> Counters {
-        std::mem::take(&mut self.counters)
+    /// What has been counted since the sealer was made or loaded.
+    pub fn counters(&self) -> Counters {
+        self.counters
+    }
+
+    /// Whether a finished window waits to be handed out.
+    pub fn is_due(&self) -> bool {
+        self.shape.is_some() && self.next < self.due
     }
 
     /// Takes in `news`. After an error the sealer must not be stored.
@@ -146,7 +151,7 @@ impl Sealer {
     /// The next finished window and its number.
     pub fn seal(&mut self, plan: &Plan) -> Option<(i64, Window)> {
         let shape = self.shape.as_ref()?;
-        if self.next >= self.due || self.is_complete(plan) {
+        if !self.is_due() || self.is_complete(plan) {
             return None;
         }
         let tally = self.open.remove(&self.next).unwrap_or_default();

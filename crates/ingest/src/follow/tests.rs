@@ -98,7 +98,7 @@ fn a_window_waits_for_late_lines_and_counts_those_that_come_too_late() {
     log.attempts("log", &[39, 3_000_000_000]);
     log.append("log", "garbage\n2023-11-14T22:");
     assert_eq!(log.read().unwrap(), [0; 0]);
-    assert_eq!(log.sealer.take_counters(), Counters { unreadable: 1, untimely: 2 });
+    assert_eq!(log.sealer.counters(), Counters { unreadable: 1, untimely: 2 });
 }
 
 #[test]

@@ -28,6 +28,8 @@ pub struct Window {
     rest: u16,
     /// Stream, slot and symbol, in order.
     symbols: Vec<(u32, u32, u16)>,
+    /// Each stream that has a total, and that total, in order.
+    totals: Vec<(u32, f64)>,
     /// Stream, source and its total, in order of stream.
     sources: Vec<(u32, Source, f64)>,
 }
@@ -75,14 +77,17 @@ impl Tally {
             self.sources.iter().map(|(&source, &total)| (stream(source), source, total)).collect();
         sources
             .sort_unstable_by(|a, b| (a.0.cmp(&b.0)).then(b.2.total_cmp(&a.2)).then(a.1.cmp(&b.1)));
-        Window { rest: symbol(rest), symbols, sources }
+        let total = |cells: &[(u32, u32, u16)]| {
+            let of_cell = |&(stream, slot, _): &_| self.totals[&key(stream, slot)];
+            (cells[0].0, cells.iter().filter_map(of_cell).sum())
+        };
+        let totals = symbols.chunk_by(|a, b| a.0 == b.0).map(total).collect();
+        symbols.retain(|cell| cell.2 != symbol(rest));
+        Window { rest: symbol(rest), symbols, totals, sources }
     }
 }
 
 impl Window {
-    /// A window in which nothing was observed.
-    pub const UNOBSERVED: Self = Self { rest: MISSING, symbols: Vec::new(), sources: Vec::new() };
-
     /// Appends `slots` symbols for each of `streams` to `out`.
     pub fn write_symbols(&self, streams: Range<usize>, slots: usize, out: &mut Vec<u16>) {
         let start = out.len();
@@ -90,6 +95,12 @@ impl Window {
         for &(stream, slot, symbol) in of_streams(&self.symbols, streams.clone(), |cell| cell.0) {
             out[start + (stream as usize - streams.start) * slots + slot as usize] = symbol;
         }
+    }
+
+    /// The sum of the counts or values of `stream`.
+    pub fn total(&self, stream: usize) -> f64 {
+        let found = of_streams(&self.totals, stream..stream + 1, |total| total.0);
+        found.first().map_or(0.0, |total| total.1)
     }
 
     /// The sources of `stream` with their totals, the largest first.

@@ -1,0 +1,176 @@
+//! The thread that turns input into stored windows, and stored outcomes into reports. It needs no
+//! other member, so a member's own alarms go on while the pair is down.
+
+use std::{
+    sync::{Arc, mpsc::Receiver},
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use covigil_ingest::{
+    follow::{self, Counters, News, Plan, Sealer},
+    slots::Window,
+    time,
+};
+
+use super::{Shared, outbox::Outbox, store::Sealed};
+use crate::detection::{history::slices, thresholds::Thresholds};
+
+/// The longest that reading goes on before its results are passed on.
+const TURN: Duration = Duration::from_millis(50);
+
+/// Open windows are stored this often at most, and for at most a tenth of the time.
+const STORING_INTERVAL: Duration = Duration::from_millis(500);
+
+const WARNING_INTERVAL: Duration = Duration::from_secs(60);
+
+pub struct Intake {
+    shared: Arc<Shared>,
+    plan: Plan,
+    sealer: Sealer,
+    outbox: Outbox,
+    thresholds: Option<Thresholds>,
+    has_ended: bool,
+    has_unstored: bool,
+    next_storing: Instant,
+    next_warning: Instant,
+    warned_of: Counters,
+}
+
+impl Intake {
+    pub fn new(shared: Arc<Shared>, mut plan: Plan, outbox: Outbox) -> Result<Self> {
+        let stored = shared.store.load(None)?;
+        let sealer = stored.unwrap_or_else(|| Sealer::new(&plan, time::now()));
+        if plan.has_start {
+            // The log that is read first is the one from around the first unfinished window.
+            let resumed = plan.start_of(sealer.sealed().end);
+            plan.options.year = Some(covigil_ingest::logs::Year::Onward(resumed));
+        } else {
+            plan.options.year = None;
+        }
+        let now = Instant::now();
+        Ok(Self {
+            shared,
+            plan,
+            sealer,
+            outbox,
+            thresholds: None,
+            has_ended: false,
+            has_unstored: true,
+            next_storing: now,
+            next_warning: now,
+            warned_of: Counters::default(),
+        })
+    }
+
+    /// Runs until it is told to stop.
+    pub fn run(mut self) -> Result<()> {
+        let news = follow::follow(&self.plan, self.sealer.position());
+        loop {
+            let must_stop = self.shared.status.borrow().must_stop;
+            let has_sealed = self.seal()?;
+            if has_sealed
+                || (self.has_unstored && (must_stop || Instant::now() >= self.next_storing))
+            {
+                self.store()?;
+            }
+            self.publish(!has_sealed);
+            let has_more = self.outbox.deliver(&self.shared)?;
+            if must_stop && !has_more {
+                return Ok(());
+            }
+            if !has_sealed && !has_more {
+                self.read(&news)?;
+            }
+        }
+    }
+
+    /// Takes news for one turn, or until a window is finished.
+    fn read(&mut self, news: &Receiver<News>) -> Result<()> {
+        let started = Instant::now();
+        if self.has_ended || self.sealer.is_complete(&self.plan) {
+            std::thread::sleep(TURN);
+            return Ok(());
+        }
+        while !self.has_ended && !self.sealer.is_due() {
+            let Some(rest) = TURN.checked_sub(started.elapsed()) else { break };
+            let Ok(next) = news.recv_timeout(rest) else { break };
+            match &next {
+                News::Idle { .. } => {}
+                News::Ended { .. } => self.has_ended = true,
+                _ => self.has_unstored = true,
+            }
+            self.sealer.take(&self.plan, next)?;
+        }
+        Ok(())
+    }
+
+    /// Stores finished windows for one turn, and says whether there were any.
+    fn seal(&mut self) -> Result<bool> {
+        if let (None, Some(shape)) = (&self.thresholds, self.sealer.shape()) {
+            self.thresholds = Some(self.shared.thresholds(shape)?);
+        }
+        let (started, before) = (Instant::now(), self.sealer.sealed());
+        while let Some((number, window)) = self.sealer.seal(&self.plan) {
+            let own_alarms = self.own_alarms(&window);
+            self.shared.store.save(Some(number), &Sealed { window, own_alarms })?;
+            if started.elapsed() > TURN {
+                break;
+            }
+        }
+        Ok(self.sealer.sealed() != before)
+    }
+
+    fn own_alarms(&mut self, window: &Window) -> Vec<u32> {
+        let (Some(thresholds), Some(shape)) = (&mut self.thresholds, self.sealer.shape()) else {
+            unreachable!("a window is sealed once the shape is known");
+        };
+        let (threshold, slots) = (thresholds.own(), thresholds.detector.window());
+        let measures = slices(shape.streams.len(), slots).flat_map(|streams| {
+            let mut symbols = Vec::new();
+            window.write_symbols(streams, slots, &mut symbols);
+            thresholds.detector.measure(&[&symbols])
+        });
+        (0..)
+            .zip(measures)
+            .filter(|(_, found)| threshold.is_exceeded(found))
+            .map(|(stream, _)| stream)
+            .collect()
+    }
+
+    fn store(&mut self) -> Result<()> {
+        let started = Instant::now();
+        self.shared.store.save(None, &self.sealer)?;
+        self.has_unstored = false;
+        self.next_storing = Instant::now() + STORING_INTERVAL.max(10 * started.elapsed());
+        Ok(())
+    }
+
+    fn publish(&mut self, is_drained: bool) {
+        let skipped = self.sealer.counters();
+        self.shared.status.send_modify(|status| {
+            if status.shape.is_none() {
+                status.shape = self.sealer.shape().cloned().map(Arc::new);
+            }
+            (status.sealed, status.skipped) = (self.sealer.sealed(), skipped);
+            status.has_ended =
+                (self.has_ended && is_drained) || self.sealer.is_complete(&self.plan);
+        });
+        if skipped != self.warned_of && Instant::now() >= self.next_warning {
+            if skipped.unreadable > self.warned_of.unreadable {
+                tracing::warn!(
+                    "{} line(s) of the input were unreadable so far",
+                    skipped.unreadable
+                );
+            }
+            if skipped.untimely > self.warned_of.untimely {
+                tracing::warn!(
+                    "{} line(s) so far came after their window was finished, or lay in the future; \
+                     check --timezone, or raise --settle",
+                    skipped.untimely
+                );
+            }
+            (self.warned_of, self.next_warning) = (skipped, Instant::now() + WARNING_INTERVAL);
+        }
+    }
+}

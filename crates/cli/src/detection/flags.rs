@@ -1,0 +1,115 @@
+//! The flags that `watch` and `calibrate` have in common.
+
+use anyhow::{Result, ensure};
+use covigil_hmm::{
+    Kind, Model,
+    alarm::{Detector, MAX_WINDOW},
+};
+use covigil_ingest::{follow::Shape, symbols::names_digest, time};
+use covigil_wire::Settings;
+
+use super::log_flags::{By, LogFlags, Slotting};
+use crate::{
+    job::{Context, Engine},
+    model_file::read_model,
+};
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct WatchingFlags {
+    /// A model's file, or a built-in one: ssh or paper
+    #[arg(long, value_name = "MODEL")]
+    model: std::path::PathBuf,
+    /// Slots in a window. Those after the last whole window are left out
+    #[arg(long, value_name = "SLOTS", default_value_t = 32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_WINDOW as i64))]
+    window: u32,
+    /// Refuse shorter windows, whose results say too much about single slots
+    #[arg(long, value_name = "SLOTS", default_value_t = 32)]
+    min_window: u32,
+    /// The paper's L: logs are kept to at least 1/L
+    #[arg(long, value_name = "L", default_value_t = 1_000_000)]
+    scale: u64,
+    #[command(flatten)]
+    logs: LogFlags,
+}
+
+/// The flags, checked.
+#[derive(Clone)]
+pub struct Watching {
+    pub model: Model,
+    pub window: usize,
+    pub slotting: Slotting,
+    engine: covigil_hmm::Settings,
+}
+
+impl WatchingFlags {
+    pub fn slotting(&self) -> Result<Slotting> {
+        self.logs.check(By::Source)
+    }
+
+    pub fn check(&self, cx: &Context) -> Result<Watching> {
+        ensure!(
+            cx.engine != Engine::Paillier,
+            "alarms have no paillier engine; use shares or clear"
+        );
+        let Self { window, min_window, .. } = *self;
+        ensure!(
+            window >= min_window,
+            "a window of {window} slots is shorter than --min-window {min_window}"
+        );
+        let model = read_model(&self.model)?;
+        let engine = covigil_hmm::Settings {
+            kind: Kind::Shares,
+            key_bits: cx.key_bits,
+            insecure_keys: cx.insecure_keys,
+            scale: self.scale,
+            observers: cx.members,
+        };
+        let watching =
+            Watching { model, engine, window: window as usize, slotting: self.slotting()? };
+        watching.detector(false)?;
+        Ok(watching)
+    }
+}
+
+impl Watching {
+    pub fn detector(&self, has_counts: bool) -> Result<Detector> {
+        Ok(Detector::new(&self.model, self.window, has_counts, self.engine)?)
+    }
+
+    /// For logs, whose symbols are made here.
+    pub fn check_edges(&self) -> Result<()> {
+        let (made, known) = (self.slotting.layout.edges.len() + 1, self.model.symbol_count());
+        ensure!(made == known, "--edges makes {made} symbols, but the model has {known}");
+        Ok(())
+    }
+
+    pub fn settings(&self, settings: &mut Settings) {
+        let end = self.slotting.to.map_or("not set".into(), time::format);
+        settings.set_digest("model", &self.model).set("--window", self.window).set("--to", end);
+        settings.set("--scale", self.engine.scale);
+    }
+
+    /// The settings that depend on the kind of input.
+    pub fn shape_settings(&self, shape: &Shape, settings: &mut Settings) {
+        let untimed = || ("none".into(), "none".into());
+        let (start, slot): (String, String) = shape
+            .clock
+            .map_or_else(untimed, |(start, slot)| (time::format(start), format!("{slot} s")));
+        settings
+            .set("kind of input", if shape.is_symbols { "symbols" } else { "a log" })
+            .set("whether the input has counts", shape.has_counts)
+            .set("number of streams", shape.streams.len())
+            .set("stream names", names_digest(shape.streams.iter().map(String::as_str)))
+            .set("first slot's time", start)
+            .set("slot length", slot);
+        if !shape.is_symbols {
+            self.slotting
+                .layout
+                .settings()
+                .iter()
+                .for_each(|(name, value)| _ = settings.set(name, value));
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Where thresholds come from: the file that `calibrate` writes, or a simulation.
+
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use anyhow::{Context, Result, ensure};
+use covigil_hmm::{
+    Model,
+    alarm::{Detector, Threshold},
+};
+use covigil_ingest::text;
+use covigil_wire::Settings;
+use serde::{Deserialize, Serialize};
+
+use super::flags::Watching;
+
+pub const FORMAT: u64 = 1;
+
+/// One member's thresholds file. All but `own` is the same for every member.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Calibration {
+    pub format: u64,
+    pub pooled: Threshold,
+    /// For this member's symbols alone. It is never sent.
+    pub own: Threshold,
+    pub alarms_per_day: f64,
+    pub members: usize,
+    pub streams: usize,
+    pub window: usize,
+    pub model: Model,
+}
+
+impl Calibration {
+    /// Reads a thresholds file, or the document that `calibrate --json` prints.
+    pub fn read(path: &Path, watching: &Watching) -> Result<Self> {
+        let read = || {
+            let document: serde_json::Value = serde_json::from_str(&text::read_document(path)?)?;
+            let file = document.get("thresholds").unwrap_or(&document);
+            ensure!(
+                file["format"] == FORMAT,
+                "this covigil reads format {FORMAT}, not {}",
+                file["format"]
+            );
+            let file = Self::deserialize(file)?;
+            ensure!(file.model == watching.model, "they were calibrated for another model");
+            ensure!(
+                file.window == watching.window,
+                "they were calibrated for --window {}",
+                file.window
+            );
+            Ok(file)
+        };
+        read().with_context(|| format!("cannot use the thresholds in {}", path.display()))
+    }
+}
+
+/// How sensitive a watch is.
+#[derive(Clone)]
+pub enum Sensitivity {
+    Calibrated(Box<Calibration>),
+    FalseAlarmRate(f64),
+}
+
+impl Sensitivity {
+    pub fn settings(&self, settings: &mut Settings) {
+        match self {
+            Self::FalseAlarmRate(rate) => settings.set("--false-alarm-rate", rate),
+            Self::Calibrated(file) => settings.set("pooled thresholds", describe(&file.pooled)),
+        };
+    }
+
+    pub fn warn_if_stale(&self, members: usize, streams: usize) {
+        if let Self::Calibrated(file) = self
+            && (file.members, file.streams) != (members, streams)
+        {
+            tracing::warn!(
+                "the thresholds are for {} members and {} streams, not {members} and {streams}; calibrate again",
+                file.members,
+                file.streams
+            );
+        }
+    }
+}
+
+pub fn describe(threshold: &Threshold) -> String {
+    let breadth = threshold.breadth.map(|breadth| format!(", or breadth above {breadth}"));
+    format!("evidence above {}{}", threshold.evidence, breadth.unwrap_or_default())
+}
+
+/// A detector with its thresholds, which are simulated when they are first needed.
+pub struct Thresholds {
+    pub detector: Arc<Detector>,
+    sensitivity: Sensitivity,
+    simulated: BTreeMap<usize, Threshold>,
+}
+
+impl Thresholds {
+    pub fn new(detector: Detector, sensitivity: Sensitivity) -> Self {
+        Self { detector: detector.into(), sensitivity, simulated: BTreeMap::new() }
+    }
+
+    /// For a window to which `present` members add their symbols.
+    pub fn pooled(&mut self, present: usize) -> Threshold {
+        match self.sensitivity {
+            Sensitivity::Calibrated(ref file) => file.pooled,
+            Sensitivity::FalseAlarmRate(rate) => {
+                let observers = present.max(1);
+                *self
+                    .simulated
+                    .entry(observers)
+                    .or_insert_with(|| self.detector.simulate(observers, rate))
+            }
+        }
+    }
+
+    pub fn own(&mut self) -> Threshold {
+        match &self.sensitivity {
+            Sensitivity::Calibrated(file) => file.own,
+            Sensitivity::FalseAlarmRate(_) => self.pooled(1),
+        }
+    }
+}

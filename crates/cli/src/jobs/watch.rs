@@ -1,0 +1,147 @@
+//! `watch`: one pooled alarm bit for each stream and window.
+
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, bail, ensure};
+use covigil_crypto::Prg;
+use covigil_hmm::alarm::{Panel, RATES, verdicts};
+use covigil_wire::{Attendance, Endpoint, Role, Session, Settings};
+
+use crate::{
+    detection::{
+        alerts::{AlertFlags, Alerts},
+        backtest::Backtest,
+        daemon::DaemonFlags,
+        flags::{Watching, WatchingFlags},
+        history::{self, History},
+        thresholds::{Calibration, Sensitivity, Thresholds},
+    },
+    job::{Context, Job},
+};
+
+#[derive(clap::Args)]
+pub struct Watch {
+    /// The file that `calibrate` wrote for this member
+    #[arg(long, value_name = "FILE")]
+    thresholds: Option<PathBuf>,
+    /// Without --thresholds: how often a stream's window alarms while the model is quiet. Real
+    /// traffic alarms more often
+    #[arg(long, value_name = "RATE", default_value_t = 0.001)]
+    false_alarm_rate: f64,
+    #[command(flatten)]
+    watching: WatchingFlags,
+    #[command(flatten)]
+    alerts: AlertFlags,
+    #[command(flatten)]
+    daemon: DaemonFlags,
+}
+
+pub struct Input {
+    watching: Watching,
+    sensitivity: Sensitivity,
+    alerts: Alerts,
+    /// `None` under `--follow`.
+    history: Option<History>,
+}
+
+impl Job for Watch {
+    const HUB: Role = Role::Party1;
+    type Input = Input;
+
+    fn load(&self, cx: &Context) -> Result<Input> {
+        let (watching, rate) = (self.watching.check(cx)?, self.false_alarm_rate);
+        ensure!(
+            RATES.contains(&rate),
+            "--false-alarm-rate must be from {:e} to {}",
+            RATES.start(),
+            RATES.end()
+        );
+        let sensitivity = match &self.thresholds {
+            Some(path) => Sensitivity::Calibrated(Calibration::read(path, &watching)?.into()),
+            None => Sensitivity::FalseAlarmRate(rate),
+        };
+        let alerts = self.alerts.check(cx)?;
+        let history = match self.daemon.follow {
+            true => self.daemon.check(cx).map(|()| None)?,
+            false => Some(History::read(cx.input()?, &watching)?),
+        };
+        Ok(Input { watching, sensitivity, alerts, history })
+    }
+
+    fn settings(&self, input: &Input, settings: &mut Settings) {
+        settings.set("--follow", self.daemon.follow);
+        input.watching.settings(settings);
+        input.sensitivity.settings(settings);
+        input.history.iter().for_each(|history| history.settings(&input.watching, settings));
+    }
+
+    async fn run(&self, cx: &Context, input: Input, endpoint: &Endpoint) -> Result<()> {
+        let Some(history) = &input.history else {
+            return self
+                .daemon
+                .run(cx, input.watching, input.sensitivity, input.alerts, endpoint)
+                .await;
+        };
+        let mut thresholds = input.thresholds(cx, history)?;
+        let threshold = (cx.role == Role::Party1).then(|| thresholds.pooled(cx.members));
+        let protocol = async |session: &Session| {
+            let panel = Panel::new(session, &thresholds.detector, Prg::from_os()).await?;
+            session.end_setup();
+            let mut shares = Vec::new();
+            for slice in history::slices(history.count(), input.watching.window) {
+                shares.extend(panel.judge(&history.symbols(slice.clone()), threshold).await?);
+                cx.progress()(slice.end as u64, history.count() as u64);
+            }
+            Ok(verdicts::release(session, &shares, history.count()).await?)
+        };
+        let (pooled, stats) = cx.together(endpoint, protocol).await?;
+        if !cx.reports {
+            return Ok(());
+        }
+        cx.report(&Backtest::conclude(history, pooled, &mut thresholds, &input.alerts)?, stats)
+    }
+
+    fn run_clear(&self, cx: &Context, inputs: Vec<Input>) -> Result<()> {
+        let histories: Option<Vec<_>> = inputs.iter().map(|input| input.history.as_ref()).collect();
+        let Some(histories) = histories else {
+            bail!("a dry run reads finished files; leave out --follow")
+        };
+        let mut thresholds = inputs[0].thresholds(cx, histories[0])?;
+        let threshold = thresholds.pooled(histories.len());
+        let measures = history::measure(&thresholds.detector, &histories);
+        let pooled = measures.map(|measures| threshold.is_exceeded(&measures)).collect();
+        let backtest =
+            Backtest::conclude(histories[0], pooled, &mut thresholds, &inputs[0].alerts)?;
+        cx.report(&backtest, cx.clear_stats())
+    }
+
+    fn attendance(&self) -> Attendance {
+        match self.daemon.follow {
+            true => Attendance::Whoever { grace: self.daemon.grace() },
+            false => Attendance::Everyone,
+        }
+    }
+
+    fn prepare_local(&self, cx: &Context, scratch: &Path) -> Result<Vec<OsString>> {
+        match (self.daemon.follow, &self.daemon.state) {
+            (true, None) => Ok(vec!["--state".into(), scratch.into()]),
+            (true, Some(_)) => Ok(Vec::new()),
+            (false, _) => history::covering_flags(&cx.inputs, &self.watching.slotting()?),
+        }
+    }
+}
+
+impl Input {
+    fn thresholds(&self, cx: &Context, history: &History) -> Result<Thresholds> {
+        if cx.reports {
+            self.sensitivity.warn_if_stale(cx.members, history.shape.streams.len());
+        }
+        Ok(Thresholds::new(
+            self.watching.detector(history.shape.has_counts)?,
+            self.sensitivity.clone(),
+        ))
+    }
+}
