@@ -18,7 +18,7 @@ const MEMBERS: [&str; 3] = ["party1", "party2", "org1"];
 /// Each member follows NAME.log and keeps NAME.alarms and NAME.nft.
 struct Watch<'a> {
     scratch: &'a Scratch,
-    group: Group<'a>,
+    group: Group,
 }
 
 impl<'a> Watch<'a> {

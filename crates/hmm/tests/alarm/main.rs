@@ -1,0 +1,6 @@
+//! Alarms: against sums over all paths, on shares against the clear, and what members see.
+
+mod measures;
+mod on_shares;
+mod thresholds;
+mod world;
