@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use covigil_hmm::{
-    Kind, Model,
+    Model,
     alarm::{Detector, MAX_WINDOW},
 };
 use covigil_ingest::{follow::Shape, symbols::names_digest, time};
@@ -11,15 +11,14 @@ use covigil_wire::Settings;
 use super::log_flags::{By, LogFlags, Slotting};
 use crate::{
     job::{Context, Engine},
-    model_file::read_model,
+    model_file::ModelFlags,
 };
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct WatchingFlags {
-    /// A model's file, or a built-in one: ssh or paper
-    #[arg(long, value_name = "MODEL")]
-    model: std::path::PathBuf,
+    #[command(flatten)]
+    model: ModelFlags,
     /// Slots in a window. Those after the last whole window are left out
     #[arg(long, value_name = "SLOTS", default_value_t = 32)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_WINDOW as i64))]
@@ -27,9 +26,6 @@ pub struct WatchingFlags {
     /// Refuse shorter windows, whose results say too much about single slots
     #[arg(long, value_name = "SLOTS", default_value_t = 32)]
     min_window: u32,
-    /// The paper's L: logs are kept to at least 1/L
-    #[arg(long, value_name = "L", default_value_t = 1_000_000)]
-    scale: u64,
     #[command(flatten)]
     logs: LogFlags,
 }
@@ -48,6 +44,12 @@ impl WatchingFlags {
         self.logs.check(By::Source)
     }
 
+    pub fn settings(&self, watching: &Watching, settings: &mut Settings) {
+        let end = watching.slotting.to.map_or("not set".into(), time::format);
+        self.model.settings(&watching.model, settings);
+        settings.set("--window", self.window).set("--to", end);
+    }
+
     pub fn check(&self, cx: &Context) -> Result<Watching> {
         ensure!(
             cx.engine != Engine::Paillier,
@@ -58,14 +60,8 @@ impl WatchingFlags {
             window >= min_window,
             "a window of {window} slots is shorter than --min-window {min_window}"
         );
-        let model = read_model(&self.model)?;
-        let engine = covigil_hmm::Settings {
-            kind: Kind::Shares,
-            key_bits: cx.key_bits,
-            insecure_keys: cx.insecure_keys,
-            scale: self.scale,
-            observers: cx.members,
-        };
+        let model = self.model.read()?;
+        let engine = self.model.engine(cx, cx.members);
         let watching =
             Watching { model, engine, window: window as usize, slotting: self.slotting()? };
         watching.detector(false)?;
@@ -83,12 +79,6 @@ impl Watching {
         let (made, known) = (self.slotting.layout.edges.len() + 1, self.model.symbol_count());
         ensure!(made == known, "--edges makes {made} symbols, but the model has {known}");
         Ok(())
-    }
-
-    pub fn settings(&self, settings: &mut Settings) {
-        let end = self.slotting.to.map_or("not set".into(), time::format);
-        settings.set_digest("model", &self.model).set("--window", self.window).set("--to", end);
-        settings.set("--scale", self.engine.scale);
     }
 
     /// The settings that depend on the kind of input.

@@ -68,7 +68,7 @@ impl Job for Calibrate {
     }
 
     fn settings(&self, input: &Input, settings: &mut Settings) {
-        input.watching.settings(settings);
+        self.watching.settings(&input.watching, settings);
         input.history.settings(&input.watching, settings);
         settings.set("--alarms-per-day", self.alarms_per_day).set("alarms allowed", input.budget);
     }

@@ -73,7 +73,7 @@ impl Job for Watch {
 
     fn settings(&self, input: &Input, settings: &mut Settings) {
         settings.set("--follow", self.daemon.follow);
-        input.watching.settings(settings);
+        self.watching.settings(&input.watching, settings);
         input.sensitivity.settings(settings);
         input.history.iter().for_each(|history| history.settings(&input.watching, settings));
     }

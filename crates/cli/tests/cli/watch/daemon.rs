@@ -34,10 +34,10 @@ impl<'a> Watch<'a> {
         self.group.spawn(name, &format!("{job} {files} {grace} {flags}"))
     }
 
-    /// Finishes `window` in a member's log, with two attempts by the attacker if it `strikes`.
+    /// Finishes `window` in a member's log, with three attempts by the attacker if it `strikes`.
     fn log(&self, name: &str, window: i64, strikes: bool) {
         let events = if strikes {
-            attempts(window, &[(3, ATTACKER), (20, ATTACKER)])
+            attempts(window, &[3, 9, 20].map(|minute| (minute, ATTACKER)))
         } else {
             String::new()
         };
@@ -192,7 +192,7 @@ fn whoever_is_killed_whenever_each_window_is_released_once() {
             .collect();
         let strikes = |window| window % 2 == 1 && window < windows;
         let expected = (0..=windows)
-            .map(|window| json!([32 * window, strikes(window), strikes(window).then_some(2)]));
+            .map(|window| json!([32 * window, strikes(window), strikes(window).then_some(3)]));
         assert_eq!(found, Vec::from_iter(expected));
         let expected = (1..windows).step_by(2).map(|window| format!("{window} pooled {ATTACKER}"));
         assert_eq!(watch.alarms(name, "pooled"), Vec::from_iter(expected));

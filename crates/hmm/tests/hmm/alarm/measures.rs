@@ -1,7 +1,7 @@
 use covigil_hmm::{MISSING, Model};
 use rand::{SeedableRng, rngs::StdRng};
 
-use crate::world::{detector, slices, symbols, with_zeros};
+use super::world::{detector, slices, symbols, with_zeros};
 
 /// The sum over all paths through the first `states` states, whose moves are renormalised.
 fn likelihood(model: &Model, states: usize, observers: &[&[u16]]) -> f64 {

@@ -2,7 +2,7 @@ use covigil_hmm::alarm::{Panel, Threshold, verdicts};
 use covigil_wire::Session;
 use rand::{SeedableRng, rngs::StdRng};
 
-use crate::world::{self, network, run, slices, ssh, with_zeros, without_alarm_states};
+use super::world::{self, network, run, slices, ssh, with_zeros, without_alarm_states};
 
 #[test]
 fn every_member_gets_the_thresholds_and_verdicts_of_the_dry_run() {

@@ -3,7 +3,7 @@ use covigil_hmm::alarm::{Measures, Threshold};
 use rand::distr::{Distribution, weighted::WeightedIndex};
 use rand::{SeedableRng, rngs::StdRng};
 
-use crate::world::{detector, slices, ssh};
+use super::world::{detector, slices, ssh};
 
 #[test]
 fn quiet_data_alarms_at_the_rate_asked_for() {
