@@ -91,7 +91,7 @@ impl Job for Calibrate {
 
     fn run_clear(&self, cx: &Context, inputs: Vec<Input>) -> Result<()> {
         let histories: Vec<_> = inputs.iter().map(|input| &input.history).collect();
-        let pooled = inputs[0].in_the_clear(&histories, histories[0].shape.has_counts);
+        let pooled = inputs[0].in_the_clear(&histories);
         cx.report(&self.report(cx, &inputs[0], pooled), cx.clear_stats())
     }
 
@@ -101,7 +101,7 @@ impl Job for Calibrate {
 }
 
 impl Input {
-    fn in_the_clear(&self, histories: &[&History], has_breadth: bool) -> Threshold {
+    fn in_the_clear(&self, histories: &[&History]) -> Threshold {
         let mut runs: Vec<(Measures, f64)> = Vec::new();
         for measures in history::measure(&self.detector, histories) {
             match runs.last_mut() {
@@ -109,7 +109,7 @@ impl Input {
                 _ => runs.push((measures, 1.0)),
             }
         }
-        Threshold::calibrate(&runs, self.budget, has_breadth)
+        Threshold::calibrate(&runs, self.budget, self.history.shape.has_counts)
     }
 }
 
@@ -118,7 +118,7 @@ impl Calibrate {
         let thresholds = Calibration {
             format: thresholds::FORMAT,
             pooled,
-            own: input.in_the_clear(&[&input.history], false),
+            own: input.in_the_clear(&[&input.history]),
             alarms_per_day: self.alarms_per_day,
             members: cx.members,
             streams: input.history.shape.streams.len(),

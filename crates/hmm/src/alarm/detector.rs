@@ -20,7 +20,8 @@ pub struct Measures {
     /// with no alarm states, how much less likely the window is than usual. Infinite if the
     /// window cannot happen while all is quiet.
     pub evidence: f64,
-    /// The sum over the members of their symbols in the window, each member's capped at 2.
+    /// The sum over the members of their symbols in the window, each member's capped at 2. A
+    /// member that is alone has no cap, and so sees a burst too short for the model's states.
     pub breadth: u32,
 }
 
@@ -83,9 +84,10 @@ impl Detector {
         let found = self.evidence(&Clear(&self.clear), &distinct).now_or_never();
         let (evidence, quiet) =
             found.and_then(Result::ok).expect("a dry run neither waits nor fails");
+        let cap = if observers.len() > 1 { BREADTH_CAP } else { u32::MAX };
         let measures = |at: usize| Measures {
             evidence: if quiet[at] == f64::NEG_INFINITY { f64::INFINITY } else { evidence[at] },
-            breadth: distinct.iter().map(|windows| self.breadth(windows[at])).sum(),
+            breadth: distinct.iter().map(|windows| self.volume(windows[at]).min(cap)).sum(),
         };
         let measures: Vec<_> = (0..quiet.len()).map(measures).collect();
         places.into_iter().map(|at| measures[at]).collect()
@@ -118,10 +120,10 @@ impl Detector {
         Ok((over(&rival, &quiet), quiet))
     }
 
-    /// One member's part in a window's breadth.
-    pub(super) fn breadth(&self, symbols: &[u16]) -> u32 {
+    /// One member's part in a window's breadth, before the cap.
+    pub(super) fn volume(&self, symbols: &[u16]) -> u32 {
         let levels =
             symbols.iter().filter(|&&symbol| symbol != MISSING).map(|&symbol| u32::from(symbol));
-        if self.has_counts { levels.sum::<u32>().min(BREADTH_CAP) } else { 0 }
+        if self.has_counts { levels.sum() } else { 0 }
     }
 }

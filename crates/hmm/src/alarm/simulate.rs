@@ -62,7 +62,7 @@ impl Flattened {
 
 impl Detector {
     /// The threshold that a window of `observers` quiet members exceeds with probability `rate`,
-    /// or as near below it as the possible windows allow. One member alone has no breadth.
+    /// or as near below it as the possible windows allow.
     pub fn simulate(&self, observers: usize, rate: f64) -> Threshold {
         let (quiet, mut dice) = (&self.quiet, Dice(0));
         let flattened = POWERS.map(|power| Flattened::new(&quiet.emission, power));
@@ -98,6 +98,6 @@ impl Detector {
                 samples.extend(self.measure(&symbols).into_iter().zip(weights));
             }
         }
-        Threshold::fit(&samples, rate, self.has_counts && observers > 1)
+        Threshold::fit(&samples, rate, self.has_counts)
     }
 }

@@ -104,7 +104,7 @@ fn the_attacker_is_blocked_but_no_bystander_and_no_friend() {
 #[test]
 fn a_burst_at_one_member_of_twenty_is_caught_by_that_member() {
     let scratch = Scratch::new();
-    scratch.write("hit.log", attempts(0, &[7, 7, 8, 8, 9, 9].map(|minute| (minute, ATTACKER))) + &heartbeat(2));
+    scratch.write("hit.log", attempts(0, &[(7, ATTACKER); 20]) + &heartbeat(2));
     scratch.write("quiet.log", heartbeat(0));
     let inputs = format!("--input hit.log {}", "--input quiet.log ".repeat(19));
     scratch.run(&format!("covigil local watch {RANGE} --buckets 4 {inputs} --alarms alarms")).ok();
