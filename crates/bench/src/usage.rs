@@ -21,6 +21,13 @@ pub fn measure(command: &mut Command) -> Result<Usage> {
         let mut usage: libc::rusage = std::mem::zeroed();
         (libc::wait4(child, &mut status, 0, &mut usage), usage)
     };
-    ensure!(waited == child && status == 0, "{command:?} failed: {}", std::fs::read_to_string(&complaints)?);
-    Ok(Usage { seconds: started.elapsed().as_secs_f64(), peak_megabytes: usage.ru_maxrss as f64 * 1024.0 / 1e6 })
+    ensure!(
+        waited == child && status == 0,
+        "{command:?} failed: {}",
+        std::fs::read_to_string(&complaints)?
+    );
+    Ok(Usage {
+        seconds: started.elapsed().as_secs_f64(),
+        peak_megabytes: usage.ru_maxrss as f64 * 1024.0 / 1e6,
+    })
 }

@@ -31,9 +31,13 @@ impl Attack {
     fn added_to(&self, logs: &[Vec<Event>], windows: i64, rng: &mut StdRng) -> Vec<Vec<Event>> {
         let mut logs = logs.to_vec();
         for number in 0..ATTACKERS {
-            let start = number * windows / ATTACKERS * WINDOW + rng.random_range(0..=WINDOW - self.seconds);
+            let start =
+                number * windows / ATTACKERS * WINDOW + rng.random_range(0..=WINDOW - self.seconds);
             for log in &mut logs[..self.targets] {
-                log.extend((0..self.attempts).map(|_| (start + rng.random_range(0..self.seconds), attacker(number))));
+                log.extend(
+                    (0..self.attempts)
+                        .map(|_| (start + rng.random_range(0..self.seconds), attacker(number))),
+                );
             }
         }
         logs
@@ -41,14 +45,25 @@ impl Attack {
 }
 
 pub fn run(bench: &Bench, engine: &str) -> Result<()> {
-    let header = ["Log, background", "Members", "Alarms a day", "Slow: alone", "Slow: pooled", "Burst: alone", "Burst: pooled"];
-    let (table, flags) = (Table::start(&header), format!("--engine {engine} --thresholds thresholds.json"));
+    let header = [
+        "Log, background",
+        "Members",
+        "Alarms a day",
+        "Slow: alone",
+        "Slow: pooled",
+        "Burst: alone",
+        "Burst: pooled",
+    ];
+    let (table, flags) =
+        (Table::start(&header), format!("--engine {engine} --thresholds thresholds.json"));
     let title = format!("A synthetic slow attacker on {}", LOGS[0]);
     let mut plot = Plot::new(title, Axis::Log("members"), Axis::Linear("attackers caught, %"));
     for log in LOGS {
         let background = Background::read(bench, log)?;
         let windows = background.windows;
-        for (sharing, members) in Sharing::BOTH.into_iter().flat_map(|way| [2, 5, 20].map(|count| (way, count))) {
+        for (sharing, members) in
+            Sharing::BOTH.into_iter().flat_map(|way| [2, 5, 20].map(|count| (way, count)))
+        {
             let mut rng = StdRng::seed_from_u64(members as u64);
             let logs = background.share(sharing, members, &mut rng);
             let trial = Trial::new(bench, &logs)?;
@@ -59,19 +74,25 @@ pub fn run(bench: &Bench, engine: &str) -> Result<()> {
                 let alarms = trial.alarms(&flags, 0..windows)?;
                 Ok(["own", "pooled"].map(|test| {
                     let alarms = alarms.iter().filter(|alarm| alarm["test"] == test);
-                    let suspects = alarms.filter_map(|alarm| alarm["addresses"].as_array()).flatten();
+                    let suspects =
+                        alarms.filter_map(|alarm| alarm["addresses"].as_array()).flatten();
                     let blocked = suspects.filter(|suspect| suspect["blocked"] == true);
-                    let blocked: HashSet<_> = blocked.filter_map(|suspect| suspect["address"].as_str()).collect();
-                    let is_caught = |number: &i64| blocked.contains(&*attacker(*number).to_string());
+                    let blocked: HashSet<_> =
+                        blocked.filter_map(|suspect| suspect["address"].as_str()).collect();
+                    let is_caught =
+                        |number: &i64| blocked.contains(&*attacker(*number).to_string());
                     (0..ATTACKERS).filter(is_caught).count() as f64 / ATTACKERS as f64
                 }))
             };
             let slow = caught(Attack { targets: members, attempts: 2, seconds: WINDOW })?;
             let burst = caught(Attack { targets: 1, attempts: 60, seconds: 600 })?;
-            let mut row = vec![format!("`{log}`, {}", sharing.name()), members.to_string(), figure(per_day)];
+            let mut row =
+                vec![format!("`{log}`, {}", sharing.name()), members.to_string(), figure(per_day)];
             row.extend(slow.into_iter().chain(burst).map(percent));
             table.row(&row);
-            for (test, share) in ["alone", "pooled"].into_iter().zip(slow).filter(|_| log == LOGS[0]) {
+            for (test, share) in
+                ["alone", "pooled"].into_iter().zip(slow).filter(|_| log == LOGS[0])
+            {
                 plot.add(&format!("{}, {test}", sharing.name()), members as f64, 100.0 * share);
             }
         }

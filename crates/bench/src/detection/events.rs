@@ -51,7 +51,8 @@ impl Sharing {
 impl Background {
     pub fn read(bench: &Bench, log: &str) -> Result<Self> {
         let lines = Lines::open(&bench.data(&format!("logs/sshd/{log}.log.gz"))?)?;
-        let options = Options { year: Some(Year::Onward(START + 100 * 86_400)), ..Options::default() };
+        let options =
+            Options { year: Some(Year::Onward(START + 100 * 86_400)), ..Options::default() };
         let (mut events, mut numbers) = (Vec::new(), HashMap::new());
         let (first, last) = Reading::of(lines, &options, |record| {
             if let Amount::Count(count) = record.amount {
@@ -69,7 +70,8 @@ impl Background {
 
     /// Members never take events of one half of the log into the other.
     pub fn share(&self, sharing: Sharing, members: usize, rng: &mut impl Rng) -> Vec<Vec<Event>> {
-        let address = |owner: usize, source| Ipv4Addr::from_bits(10 << 24 | (owner as u32) << 16 | source);
+        let address =
+            |owner: usize, source| Ipv4Addr::from_bits(10 << 24 | (owner as u32) << 16 | source);
         let mut logs = vec![Vec::new(); members];
         if sharing == Sharing::Dealt {
             for &(time, source) in &self.events {
@@ -82,7 +84,9 @@ impl Background {
                 let (start, length) = (half.start * WINDOW, (half.end - half.start) * WINDOW);
                 let shift = rng.random_range(0..length);
                 let inside = self.events.iter().filter(|event| half.contains(&(event.0 / WINDOW)));
-                log.extend(inside.map(|&(time, source)| (start + (time - start + shift) % length, address(member, source))));
+                log.extend(inside.map(|&(time, source)| {
+                    (start + (time - start + shift) % length, address(member, source))
+                }));
             }
         }
         logs
@@ -110,7 +114,8 @@ impl<'a> Trial<'a> {
         for (member, log) in logs.iter().enumerate() {
             let (mut text, mut log) = (String::from("time,source\n"), log.clone());
             log.sort_unstable();
-            log.iter().try_for_each(|(time, source)| writeln!(text, "{},{source}", START + time))?;
+            log.iter()
+                .try_for_each(|(time, source)| writeln!(text, "{},{source}", START + time))?;
             fs::write(self.folder.path().join(format!("{member}.csv")), text)?;
         }
         Ok(())

@@ -45,14 +45,20 @@ pub fn run(bench: &Bench, engine: &str) -> Result<()> {
         let logs: Vec<_> = (0..members).map(|_| quiet_log(&sources, &mut rng)).collect();
         let (trial, mut row) = (Trial::new(bench, &logs)?, vec![members.to_string()]);
         for rate in [0.01, 0.001, 0.0001] {
-            let alarms = trial.alarms(&format!("--engine {engine} --false-alarm-rate {rate}"), 0..WINDOWS)?;
+            let alarms = trial
+                .alarms(&format!("--engine {engine} --false-alarm-rate {rate}"), 0..WINDOWS)?;
             let pooled = alarms.iter().filter(|alarm| alarm["test"] == "pooled").count();
             row.push(figure(pooled as f64 / (STREAMS as f64 * WINDOWS as f64)));
         }
         table.row(&row);
     }
 
-    let table = Table::start(&["Log, background", "First half", "Second half", "Second half, simulated thresholds"]);
+    let table = Table::start(&[
+        "Log, background",
+        "First half",
+        "Second half",
+        "Second half, simulated thresholds",
+    ]);
     for log in LOGS {
         let background = Background::read(bench, log)?;
         for sharing in Sharing::BOTH {
@@ -63,7 +69,9 @@ pub fn run(bench: &Bench, engine: &str) -> Result<()> {
             let simulated = format!("--false-alarm-rate {}", 10.0 / (45 * STREAMS) as f64);
             let calibrated = "--thresholds thresholds.json";
             let mut row = vec![format!("`{log}`, {}", sharing.name())];
-            for (flags, half) in [(calibrated, &first), (calibrated, &second), (&simulated, &second)] {
+            for (flags, half) in
+                [(calibrated, &first), (calibrated, &second), (&simulated, &second)]
+            {
                 let alarms = trial.alarms(&format!("--engine {engine} {flags}"), half.clone())?;
                 row.push(figure(pooled_per_day(&alarms, half.clone())));
             }

@@ -17,8 +17,16 @@ const LINES_A_SECOND: u32 = 100;
 
 /// Each format's name, header and line. The letters after `$` stand for the parts that vary.
 const FORMATS: [(&str, &str, &str); 8] = [
-    ("sshd, classic syslog", "", "Jan  1 $C gate sshd[$N]: Failed password for invalid user admin from $A port 40022 ssh2"),
-    ("sshd, RFC 3339 syslog", "", "2023-01-01T$C.$N+00:00 gate sshd[$N]: Failed password for invalid user admin from $A port 40022 ssh2"),
+    (
+        "sshd, classic syslog",
+        "",
+        "Jan  1 $C gate sshd[$N]: Failed password for invalid user admin from $A port 40022 ssh2",
+    ),
+    (
+        "sshd, RFC 3339 syslog",
+        "",
+        "2023-01-01T$C.$N+00:00 gate sshd[$N]: Failed password for invalid user admin from $A port 40022 ssh2",
+    ),
     (
         "journald JSON",
         "",
@@ -57,16 +65,26 @@ pub fn run(bench: &Bench) -> Result<()> {
         for number in 0..LINES {
             let second = START + i64::from(number / LINES_A_SECOND);
             let source = Ipv4Addr::from_bits(10 << 24 | number.wrapping_mul(2_654_435_761) >> 16);
-            let line = line.replace("$C", &time::format(second)[11..19]).replace("$E", &second.to_string());
-            writeln!(out, "{}", line.replace("$A", &source.to_string()).replace("$N", &format!("{:06}", number % 999_983)))?;
+            let line = line
+                .replace("$C", &time::format(second)[11..19])
+                .replace("$E", &second.to_string());
+            writeln!(
+                out,
+                "{}",
+                line.replace("$A", &source.to_string())
+                    .replace("$N", &format!("{:06}", number % 999_983))
+            )?;
         }
         out.into_inner()?.sync_all()?;
         let mut command = bench.program("covigil")?;
-        command.args("symbols --by source --from 2023-01-01 --to 2023-01-01T06:00Z --input".split(' '));
+        command.args(
+            "symbols --by source --from 2023-01-01 --to 2023-01-01T06:00Z --input".split(' '),
+        );
         let started = Instant::now();
         let symbols = String::from_utf8(bench::run(command.arg(&path))?)?;
         let seconds = started.elapsed().as_secs_f64();
-        let counted: u32 = symbols.lines().filter_map(|row| row.split(',').nth(2)?.parse::<u32>().ok()).sum();
+        let counted: u32 =
+            symbols.lines().filter_map(|row| row.split(',').nth(2)?.parse::<u32>().ok()).sum();
         ensure!(counted == LINES, "{name}: counted {counted} of {LINES} events");
         let bytes = path.metadata()?.len() / u64::from(LINES);
         table.row(&[name.into(), bytes.to_string(), figure(f64::from(LINES) / seconds / 1e6)]);

@@ -31,8 +31,8 @@ macro_rules! jobs {
     };
 }
 
-mod decode;
 mod calibrate;
+mod decode;
 mod ping;
 mod score;
 mod train;

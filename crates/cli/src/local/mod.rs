@@ -49,7 +49,16 @@ fn places<J: Job>(inputs: &[PathBuf]) -> Result<Vec<Place>> {
         let input = index.checked_sub(first_holder).and_then(|holder| inputs.get(holder));
         let (inputs, reports) = (input.into_iter().cloned().collect(), index == first_holder);
         let holder = index.saturating_sub(first_holder);
-        Place { name, role: roles[index], members, inputs, identity: None, is_local: true, holder, reports }
+        Place {
+            name,
+            role: roles[index],
+            members,
+            inputs,
+            identity: None,
+            is_local: true,
+            holder,
+            reports,
+        }
     };
     Ok(Role::default_names(&roles).into_iter().enumerate().map(place).collect())
 }

@@ -49,7 +49,9 @@ impl<'a> Panel<'a> {
         let windows = [symbols.chunks(self.detector.window).collect::<Vec<_>>()];
         let mut measures = SharedMeasures::default();
         if self.detector.has_counts {
-            let own = windows[0].iter().map(|window| self.detector.volume(window).min(BREADTH_CAP).into());
+            let own = windows[0]
+                .iter()
+                .map(|window| self.detector.volume(window).min(BREADTH_CAP).into());
             let sums = self.pool.sum("pooled breadth", own.collect(), self.breadth_width()).await?;
             measures.breadth.extend(sums.into_iter().flatten().map(|share| share as u16));
         }
