@@ -78,7 +78,7 @@ impl Tree {
         mut engine: impl engine::Engine,
         schema: &Schema,
         own: &[Rows],
-    ) -> Result<Trained> {
+    ) -> grow::Result<Trained> {
         let trained = train(&mut engine, schema, own, &self.growing(), cx.progress()).await?;
         if cx.reports && trained.screened.as_ref().is_some_and(Vec::is_empty) {
             tracing::warn!(
@@ -138,7 +138,7 @@ impl Job for Tree {
 
     async fn run(&self, cx: &Context, input: Input, endpoint: &Endpoint) -> Result<()> {
         let (schema, own) = (&input.schema, input.rows.as_slice());
-        let protocol = async |session: &Session| {
+        let training = async |session: &Session| {
             if cx.engine == Engine::Elgamal {
                 let engine = ElGamal::new(session, cx.key_bits, Prg::from_os()).await?;
                 session.end_setup();
@@ -147,6 +147,10 @@ impl Job for Tree {
             let engine = Shares::new(session, cx.key_bits, Prg::from_os()).await?;
             session.end_setup();
             self.train(cx, engine, schema, own).await
+        };
+        // These errors hold no data, and a member that is a step behind should learn the cause.
+        let protocol = async |session: &Session| {
+            Ok(training(session).await.inspect_err(|error| session.abort(error.to_string()))?)
         };
         let (trained, stats) = cx.together(endpoint, protocol).await?;
         cx.report(&trained, stats)

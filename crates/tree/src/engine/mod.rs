@@ -35,6 +35,12 @@ impl Contest {
         &self.yes[candidate * self.totals.len()..][..self.totals.len()]
     }
 
+    /// At most `size` candidates, from `first` on.
+    fn block(&self, first: usize, size: usize) -> Self {
+        let yes = self.sides().skip(first).take(size).flatten().copied().collect();
+        Self { totals: self.totals.clone(), yes }
+    }
+
     fn sides(&self) -> std::slice::Chunks<'_, u64> {
         self.yes.chunks(self.totals.len())
     }

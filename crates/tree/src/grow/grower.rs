@@ -5,7 +5,7 @@ use crate::engine::{Contest, Criterion, Engine};
 use crate::{Node, Rows, Test};
 
 /// The sums that are pooled at a time, about. It bounds the memory that a wide level takes.
-const BATCH_SUMS: usize = 1 << 16;
+pub(crate) const BATCH_SUMS: usize = 1 << 14;
 
 /// What is summed over a node's rows.
 pub(super) enum Objective {
@@ -108,7 +108,7 @@ pub(super) struct Grower<'a, E> {
 impl<E: Engine> Grower<'_, E> {
     pub(super) async fn grow(&mut self, objective: &Objective, totals: Vec<u64>) -> Result<Grown> {
         let (criterion, width) = (objective.criterion(), totals.len());
-        let batch = BATCH_SUMS.div_ceil(width * self.rows.candidate_count().max(1));
+        let batch = (BATCH_SUMS / width / self.rows.candidate_count().max(1)).max(1);
         let root =
             GrownNode { totals, rows: (0..self.rows.len()).collect(), split: None, depth: 0 };
         let mut tree = Grown { nodes: vec![root] };

@@ -11,6 +11,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 pub(crate) use boost::{Gradients, LAMBDA};
+pub(crate) use grower::BATCH_SUMS;
 use grower::{Grower, Objective};
 pub use settings::{Boost, MAX_ROUNDS, MAX_ROWS, Settings};
 

@@ -3,6 +3,7 @@
 use covigil_tree::grow::{Boost, Settings};
 use covigil_tree::{Node, Test, Trees};
 
+use crate::gini::wider_than_a_block;
 use crate::support::{Data, Private, Row, settings};
 
 const RATE: f64 = 0.3;
@@ -75,4 +76,6 @@ fn shares_give_the_same_trees() {
         let (data, settings) = (Data::random(5, 2, 7, rows, holders), boosted(5, 3, min_leaf));
         assert_eq!(data.private(Private::Shares, &settings), data.clear(&settings));
     }
+    let (data, settings) = (wider_than_a_block(2, 8300), boosted(1, 1, 1));
+    assert_eq!(data.private(Private::Shares, &settings), data.clear(&settings));
 }

@@ -108,3 +108,20 @@ fn no_rows_and_too_many_are_refused() {
         }
     }
 }
+
+/// Each test has many copies, so ties span the blocks that the pair works on.
+pub fn wider_than_a_block(classes: usize, tests: usize) -> Data {
+    let mut holders = Data::random(9, classes, 6, 60, 2).holders;
+    for row in holders.iter_mut().flatten() {
+        let distinct = std::mem::take(&mut row.answers);
+        row.answers = (0..tests).map(|test| distinct[5 - test * 6 / tests]).collect();
+    }
+    Data::new(classes, tests, holders)
+}
+
+#[test]
+fn nodes_wider_than_a_block_grow_the_same() {
+    let (data, settings) = (wider_than_a_block(64, 1400), settings(2, 1));
+    let trained = data.private(Private::Shares, &settings).unwrap();
+    assert_eq!(trained.tree.trees, expected(&data, settings));
+}

@@ -64,7 +64,7 @@ fn shares_keep_the_same_buckets() {
         (Data::random(2, 2, 60, 8, 2), keeping(20)),
         (Data::random(3, 3, 200, 500, 3), keeping(17)),
         (Data::random(4, 2, 40, 50_000, 2), keeping(1)),
-        (Data::random(5, 2, 8300, 70, 3), keeping(300)),
+        (Data::random(5, 4, 8300, 70, 3), keeping(300)),
         (Data::random(6, 2, 100, 900, 3), Settings { keep: 9, ..boosted(2, 2, 5) }),
     ];
     for (data, settings) in cases {

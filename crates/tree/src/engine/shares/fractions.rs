@@ -1,4 +1,4 @@
-//! Scores as shared fractions, and the tournament that finds the largest.
+//! Scores as shared fractions, and what both criteria need to make them.
 
 use covigil_mpc::{Pair, bit_length};
 use covigil_wire::Result;
@@ -82,45 +82,4 @@ pub(super) async fn zero_unless(
         denominator: less_one.wrapping_add(one),
     };
     Ok(selected.as_chunks().0.iter().map(fraction).collect())
-}
-
-/// For each node, the place of the first largest among its leaf's score, at 0, and its
-/// candidates' scores, from 1. The places are right at the width that the last one needs.
-pub(super) async fn best_places(
-    pair: &Pair,
-    leaves: &[Fraction],
-    candidates: &[Fraction],
-    widths: Widths,
-) -> Result<Vec<u128>> {
-    let mut count = candidates.len() / leaves.len() + 1;
-    let select_width = widths.numerator.max(bit_length(count as u128));
-    let mut players: Vec<[u128; 3]> = Vec::with_capacity(leaves.len() * count);
-    for (leaf, candidates) in leaves.iter().zip(candidates.chunks(count - 1)) {
-        let scores = std::iter::once(leaf).chain(candidates).zip(0..);
-        players
-            .extend(scores.map(|(it, place)| [it.numerator, it.denominator, pair.constant(place)]));
-    }
-    while count > 1 {
-        let matches = || players.chunks(count).flat_map(|node| node.as_chunks::<2>().0);
-        let numerators: Vec<_> = matches().flat_map(|[a, b]| [a[0], b[0]]).collect();
-        let denominators: Vec<_> = matches().flat_map(|[a, b]| [b[1], a[1]]).collect();
-        let crossed = pair
-            .multiply((&denominators, widths.denominator), &numerators, widths.numerator)
-            .await?;
-        let leads: Vec<_> = crossed.as_chunks().0.iter().map(|[a, b]| a.wrapping_sub(*b)).collect();
-        let second_wins = pair.is_negative(&leads, widths.numerator).await?;
-        let gaps = matches().flat_map(|[a, b]| [0, 1, 2].map(|lane| b[lane].wrapping_sub(a[lane])));
-        let moves = pair.select(&second_wins, &gaps.collect::<Vec<_>>(), select_width).await?;
-
-        let mut winners = Vec::with_capacity(leaves.len() * count.div_ceil(2));
-        for (node, moves) in players.chunks(count).zip(moves.as_chunks::<3>().0.chunks(count / 2)) {
-            let (matches, bye) = node.as_chunks::<2>();
-            let moved = matches.iter().zip(moves);
-            winners
-                .extend(moved.map(|([a, _], by)| [0, 1, 2].map(|at| a[at].wrapping_add(by[at]))));
-            winners.extend(bye);
-        }
-        (players, count) = (winners, count.div_ceil(2));
-    }
-    Ok(players.into_iter().map(|[_, _, place]| place).collect())
 }

@@ -5,7 +5,8 @@ use covigil_wire::Result;
 use futures::future::try_join_all;
 use futures::try_join;
 
-use super::fractions::{self, Divided, Fraction, Widths, leave_enough, side_products, zero_unless};
+use super::fractions::{Divided, Fraction, Widths, leave_enough, side_products, zero_unless};
+use super::tournament::{self, Heat, Player};
 use super::widen;
 use crate::engine::Contest;
 use crate::engine::score::scored_classes;
@@ -57,11 +58,12 @@ pub(super) struct Imbalances {
     pub(super) imbalances: Vec<u128>,
 }
 
-pub(super) async fn best_places(
+pub(super) async fn winners(
     pair: &Pair,
+    heat: Heat<'_>,
     contests: &[Contest],
     min_leaf: u64,
-) -> Result<Vec<u128>> {
+) -> Result<Vec<Player>> {
     let mut nodes: Vec<_> = contests.iter().map(|it| Bounds::of(&it.totals)).enumerate().collect();
     nodes.sort_by_key(|(_, bounds)| bounds.widths());
     let class = |(_, bounds): &(usize, Bounds)| bounds.widths().numerator / WIDTH_SLACK;
@@ -73,14 +75,14 @@ pub(super) async fn best_places(
             gains(pair, nodes.collect(), bounds, min_leaf, widths).await?;
         let scores =
             zero_unless(pair, &allowed, (&numerators, &denominators), widths.numerator).await?;
-        let leaves = vec![Fraction::zero(pair); group.len()];
-        fractions::best_places(pair, &leaves, &scores, widths).await
+        let leaders = group.iter().map(|&(node, _)| heat.leader(node, Fraction::zero(pair)));
+        tournament::winners(pair, heat, &leaders.collect::<Vec<_>>(), &scores, widths).await
     });
-    let mut places = vec![0; contests.len()];
-    for (&(node, _), place) in nodes.iter().zip(try_join_all(groups).await?.concat()) {
-        places[node] = place;
+    let mut winners = vec![Player::default(); contests.len()];
+    for (&(node, _), winner) in nodes.iter().zip(try_join_all(groups).await?.concat()) {
+        winners[node] = winner;
     }
-    Ok(places)
+    Ok(winners)
 }
 
 /// For each node and candidate: whether it leaves enough rows, and its gain's two terms.

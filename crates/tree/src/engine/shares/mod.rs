@@ -4,14 +4,19 @@ mod fractions;
 mod gini;
 mod newton;
 mod screening;
+mod tournament;
 
 use covigil_crypto::Prg;
 use covigil_mpc::packing::{pack, packed_len, unpack};
 use covigil_mpc::{Pair, Pool, bit_length};
 use covigil_wire::Session;
 
+use self::tournament::Heat;
 use super::{Contest, Criterion, Engine, Screening};
-use crate::grow::{Error, Result};
+use crate::grow::{BATCH_SUMS, Error, Result};
+
+/// The sums that the pair works on at a time, which bounds its memory.
+const BLOCK_SUMS: usize = 2 * BATCH_SUMS;
 
 pub struct Shares<'a> {
     session: &'a Session,
@@ -93,9 +98,19 @@ impl Engine for Shares<'_> {
         min_leaf: u64,
     ) -> Result<Vec<Option<usize>>> {
         let candidates = contests[0].sides().len();
-        let places = async |pair: &Pair| match criterion {
-            Criterion::Gini => gini::best_places(pair, contests, min_leaf).await,
-            Criterion::Newton => newton::best_places(pair, contests, min_leaf).await,
+        let places = async |pair: &Pair| {
+            let size = (BLOCK_SUMS / contests.len() / contests[0].totals.len()).max(1);
+            let mut leaders = None;
+            for first_candidate in (0..candidates).step_by(size) {
+                let heat = Heat { first_candidate, leaders: leaders.as_deref() };
+                let block: Vec<_> =
+                    contests.iter().map(|it| it.block(first_candidate, size)).collect();
+                leaders = Some(match criterion {
+                    Criterion::Gini => gini::winners(pair, heat, &block, min_leaf).await?,
+                    Criterion::Newton => newton::winners(pair, heat, &block, min_leaf).await?,
+                });
+            }
+            Ok(leaders.into_iter().flatten().map(|[_, _, place]| place).collect())
         };
         let shape = (contests.len(), bit_length(candidates as u128));
         let winner = |place: u128| match place as usize {

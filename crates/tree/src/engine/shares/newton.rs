@@ -4,7 +4,8 @@ use covigil_mpc::{Pair, add};
 use covigil_wire::Result;
 use futures::try_join;
 
-use super::fractions::{self, Divided, Fraction, Widths, leave_enough, side_products, zero_unless};
+use super::fractions::{Divided, Fraction, Widths, leave_enough, side_products, zero_unless};
+use super::tournament::{self, Heat, Player};
 use super::widen;
 use crate::engine::Contest;
 use crate::engine::score::{GRADIENT_BITS, SHORT_BITS};
@@ -17,11 +18,12 @@ const SHORT_WIDTH: u32 = SHORT_BITS + 3;
 /// A numerator is about the cube of [`MOST_SHORT`] at most, and a denominator a quarter of its square.
 const WIDTHS: Widths = Widths { numerator: 5 * SHORT_BITS, denominator: 2 * SHORT_BITS };
 
-pub(super) async fn best_places(
+pub(super) async fn winners(
     pair: &Pair,
+    heat: Heat<'_>,
     contests: &[Contest],
     min_leaf: u64,
-) -> Result<Vec<u128>> {
+) -> Result<Vec<Player>> {
     let rows = |contest: &Contest| Divided {
         whole: Gradients::from_slice(&contest.totals).rows.into(),
         parts: widen(contest.sides().map(|yes| Gradients::from_slice(yes).rows)),
@@ -31,7 +33,8 @@ pub(super) async fn best_places(
         try_join!(leave_enough(pair, &rows, min_leaf, MAX_ROWS), scores(pair, contests))?;
     let scores =
         zero_unless(pair, &allowed, (&numerators, &denominators), WIDTHS.numerator).await?;
-    fractions::best_places(pair, &leaves, &scores, WIDTHS).await
+    let leaders = leaves.into_iter().enumerate().map(|(node, leaf)| heat.leader(node, leaf));
+    tournament::winners(pair, heat, &leaders.collect::<Vec<_>>(), &scores, WIDTHS).await
 }
 
 /// Each node's score as a leaf, and the two terms of each candidate's.

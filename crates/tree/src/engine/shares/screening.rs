@@ -6,7 +6,7 @@ use futures::try_join;
 
 use super::fractions::{Divided, Fraction, Widths, zero_unless};
 use super::gini::{Bounds, Imbalances, gains};
-use super::widen;
+use super::{BLOCK_SUMS, widen};
 use crate::engine::Screening;
 use crate::engine::score::{LEAST_SUPPORTERS, MANTISSA_BITS, scored_classes};
 use crate::grow::sum;
@@ -14,8 +14,6 @@ use crate::schema::MAX_CANDIDATES;
 
 /// The width of a signed count of buckets, or of members.
 const COUNT_WIDTH: u32 = MAX_CANDIDATES.ilog2() + 2;
-/// Buckets worked on at a time, which bounds the memory.
-const BLOCK: usize = 8192;
 
 /// Whether each bucket is kept.
 pub(super) async fn kept(pair: &Pair, screening: &Screening) -> Result<Vec<u8>> {
@@ -28,8 +26,10 @@ pub(super) async fn kept(pair: &Pair, screening: &Screening) -> Result<Vec<u8>> 
         bit_length(bounds.side_product()) + MANTISSA_BITS + most_exponent + first_step / 2 + 2;
 
     let (mut scores, mut qualified) = (Vec::new(), Vec::new());
-    for first in (0..screening.root.sides().len()).step_by(BLOCK) {
-        let (allowed, fractions) = score_block(pair, screening, first, bounds, width).await?;
+    let size = BLOCK_SUMS / classes;
+    for first in (0..screening.root.sides().len()).step_by(size) {
+        let (allowed, fractions) =
+            score_block(pair, screening, (first, size), bounds, width).await?;
         qualified.extend(allowed);
         scores.extend(fractions);
     }
@@ -61,12 +61,12 @@ pub(super) async fn kept(pair: &Pair, screening: &Screening) -> Result<Vec<u8>> 
 async fn score_block(
     pair: &Pair,
     screening: &Screening,
-    first: usize,
+    (first, size): (usize, usize),
     bounds: Bounds,
     width: u32,
 ) -> Result<(Vec<u8>, Vec<Fraction>)> {
     let totals = &screening.root.totals;
-    let sides = screening.root.sides().skip(first).take(BLOCK);
+    let sides = screening.root.sides().skip(first).take(size);
     let rows = Divided { whole: sum(totals).into(), parts: widen(sides.clone().map(sum)) };
     let (narrow, mut imbalances) = (bit_length(bounds.rows.into()) + 1, Vec::new());
     for class in scored_classes(0..totals.len()) {
@@ -82,7 +82,7 @@ async fn score_block(
         gains(pair, nodes, bounds, screening.min_leaf, widths).await?;
     if let Some(supporters) = &screening.supporters {
         let least = pair.constant(LEAST_SUPPORTERS);
-        let spare = supporters[first..].iter().take(BLOCK).map(|count| count.wrapping_sub(least));
+        let spare = supporters[first..].iter().take(size).map(|count| count.wrapping_sub(least));
         let unsupported = pair.is_negative(&widen(spare), COUNT_WIDTH).await?;
         allowed = pair.and(&allowed, &pair.not(&unsupported)).await?;
     }
@@ -106,7 +106,7 @@ impl Search<'_> {
     /// Whether enough buckets reach it.
     async fn try_threshold(&mut self, threshold: &[u128]) -> Result<u8> {
         let (pair, mut below) = (self.pair, Vec::new());
-        for margins in subtract(&self.scaled, threshold).chunks(BLOCK) {
+        for margins in subtract(&self.scaled, threshold).chunks(BLOCK_SUMS / 2) {
             below.extend(pair.is_negative(margins, self.width).await?);
         }
         let reaching = pair.to_numbers(&pair.not(&below), COUNT_WIDTH).await?;
