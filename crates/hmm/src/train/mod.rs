@@ -31,7 +31,7 @@ pub struct Train<'a> {
     pub progress: &'a dyn Fn(u64, u64),
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, PartialEq, serde::Serialize)]
 pub struct Trained {
     pub model: Model,
     /// How many were run.

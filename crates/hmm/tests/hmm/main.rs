@@ -1,0 +1,6 @@
+mod brute_force;
+mod decode;
+mod hmmlearn;
+mod score;
+mod train;
+mod world;
