@@ -15,7 +15,9 @@ use crate::grow::{Gradients, LAMBDA, MAX_ROWS};
 const MOST_SHORT: u64 = (1 << SHORT_BITS) + 1;
 /// The width at which [`Pair::square`] takes a short sum.
 const SHORT_WIDTH: u32 = SHORT_BITS + 3;
-/// A numerator is about the cube of [`MOST_SHORT`] at most, and a denominator a quarter of its square.
+/// A numerator is at most about the cube of [`MOST_SHORT`].
+const NUMERATOR_WIDTH: u32 = 3 * SHORT_BITS + 2;
+/// A denominator is at most a quarter of the square of [`MOST_SHORT`].
 const WIDTHS: Widths = Widths { numerator: 5 * SHORT_BITS, denominator: 2 * SHORT_BITS };
 
 pub(super) async fn winners(
@@ -70,16 +72,18 @@ async fn scores(
     let (leaf_residuals, leaf_curvatures): (Vec<_>, Vec<_>) = leaves.into_iter().unzip();
     residuals.extend(leaf_residuals);
     let (squares, denominators, leaf_denominators) = try_join!(
-        pair.square((&residuals, SHORT_WIDTH), WIDTHS.numerator),
+        pair.square((&residuals, SHORT_WIDTH), NUMERATOR_WIDTH),
         side_products(pair, &curvatures, MOST_SHORT, WIDTHS.denominator),
         pair.extend(&leaf_curvatures, SHORT_WIDTH, WIDTHS.denominator),
     )?;
     let (squares, leaf_numerators) = squares.split_at(factors.len());
-    let terms = pair.multiply((&factors, SHORT_BITS + 2), squares, WIDTHS.numerator).await?;
+    let terms = pair.multiply((&factors, SHORT_BITS + 2), squares, NUMERATOR_WIDTH).await?;
     let numerators = terms.as_chunks().0.iter().map(|[yes, no]| yes.wrapping_add(*no));
-    let leaves = (leaf_numerators.iter().zip(leaf_denominators))
-        .map(|(&numerator, denominator)| Fraction { numerator, denominator });
-    Ok((leaves.collect(), numerators.collect(), denominators))
+    let numerators: Vec<_> = numerators.chain(leaf_numerators.iter().copied()).collect();
+    let mut numerators = pair.extend(&numerators, NUMERATOR_WIDTH, WIDTHS.numerator).await?;
+    let leaves = (numerators.split_off(denominators.len()).into_iter().zip(leaf_denominators))
+        .map(|(numerator, denominator)| Fraction { numerator, denominator });
+    Ok((leaves.collect(), numerators, denominators))
 }
 
 /// Scales each node's `sums` by the secret power of two that suits it, and keeps the leading bits.
