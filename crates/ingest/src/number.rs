@@ -20,10 +20,11 @@ impl Numbers {
     /// The number in `cell`, which may be infinite or NaN, or why it is not one.
     #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<f64, String> {
-        if (1..16).contains(&cell.len()) && cell.iter().all(u8::is_ascii_digit) {
-            return Ok(cell.iter().fold(0, |n, digit| 10 * n + i64::from(digit - b'0')) as f64);
+        match plain(cell) {
+            Some((digits, 0)) => Ok(digits),
+            Some((digits, decimals)) if self.seen_point => Ok(digits / POWERS_OF_TEN[decimals]),
+            _ => self.parse_spelled(cell),
         }
-        self.parse_spelled(cell)
     }
 
     /// Whether `cell` is a number under either decimal mark.
@@ -61,6 +62,27 @@ impl Numbers {
             (Some(number), ..) => Ok(number),
         }
     }
+}
+
+const POWERS_OF_TEN: [f64; 15] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+
+/// The digits of a short number such as `12` or `0.25`, and how many follow its point. Both sides
+/// of the division are then exact, so it rounds as a full parser does.
+#[inline]
+fn plain(cell: &[u8]) -> Option<(f64, usize)> {
+    let (mut digits, mut decimals) = (0, 0);
+    if !(1..=POWERS_OF_TEN.len()).contains(&cell.len()) {
+        return None;
+    }
+    for (after, &byte) in (0..cell.len()).rev().zip(cell) {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
+            b'.' if decimals == 0 && after > 0 => decimals = after,
+            _ => return None,
+        }
+    }
+    Some((digits as f64, decimals))
 }
 
 fn with_decimal_mark(text: &str, mark: char) -> Option<f64> {
@@ -101,6 +123,15 @@ mod tests {
         for text in ["", "-", "--1", "10.0.0.1", "1,2,3", "tcp"] {
             assert!(last(&[text]).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn short_decimals_round_as_the_standard_parser_does() {
+        for n in 0..100_000_u64 {
+            let text = format!("{}.{:02$}", n * 7919 % 9973, n * n % 999_983, n as usize % 11);
+            assert_eq!(last(&["0.5", &text]), Ok(text.parse().unwrap()), "{text}");
+        }
+        assert!(last(&["0.5", "."]).is_err() && last(&["0.5", "1.2.3"]).is_err());
     }
 
     #[test]

@@ -87,9 +87,12 @@ impl ColumnEncoder<'_> {
     }
 
     /// NaN counts as missing.
+    #[inline]
     pub fn number(&self, number: f64) -> Option<u16> {
         match &self.column.values {
             _ if number.is_nan() => self.missing(),
+            // Most numbers in real tables are zero.
+            Values::Cuts(cuts) if cuts.first().is_some_and(|&cut| number <= cut) => self.hit(0),
             Values::Cuts(cuts) => self.hit(cuts.partition_point(|&cut| cut < number)),
             Values::Categories { .. } => None,
         }
@@ -99,6 +102,7 @@ impl ColumnEncoder<'_> {
         self.categories.find(name).map(|index| self.hit(index)).ok_or(Unlisted)
     }
 
+    #[inline]
     fn hit(&self, index: usize) -> Option<u16> {
         (index < self.column.value_tests()).then(|| (self.first_candidate + index) as u16)
     }

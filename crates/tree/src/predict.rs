@@ -1,6 +1,6 @@
 //! Classifying rows with a trained model.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::format::FormatError;
 use crate::model::{Model, Node, Trees};
@@ -8,23 +8,29 @@ use crate::rows::Implied;
 use crate::schema::Test;
 
 /// A model laid out for classifying many rows.
-#[derive(Debug)]
+///
+/// Tests that imply each other, the cuts of one column, share a *slot*. A row fills the slots from
+/// its hits once; each test is then one comparison, and a walk down a tree takes no branch.
+#[derive(Debug, Default)]
 pub struct Predictor {
-    implied: Implied,
+    /// Each candidate's slot. Slot 0 takes the hits that no test looks at.
+    slots: Vec<u32>,
+    slot_count: usize,
     steps: Vec<Step>,
-    roots: Vec<usize>,
+    /// Each tree's first step and depth.
+    roots: Vec<(u32, usize)>,
+    /// At each leaf, every class's probability, or a boosted tree's one value.
+    values: Vec<Box<[f64]>>,
     boosted: bool,
 }
 
-#[derive(Debug)]
-enum Step {
-    Ask {
-        candidate: usize,
-        yes: usize,
-        no: usize,
-    },
-    /// Each class's probability, or a boosted leaf's one value.
-    Leaf(Vec<f64>),
+/// A leaf leads to itself.
+#[derive(Debug, Default)]
+struct Step {
+    slot: u32,
+    candidate: u32,
+    /// For no and for yes.
+    next: [u32; 2],
 }
 
 /// A test in a form that can be hashed.
@@ -50,36 +56,85 @@ impl Predictor {
     pub fn new(model: &Model) -> Result<Self, FormatError> {
         let tests = model.schema.candidates();
         let candidates = tests.iter().map(Key::from).zip(0..).collect();
-        let mut steps = Vec::new();
-        let roots = match &model.trees {
-            Trees::Single(root) => vec![lay_out(root, &candidates, &|c| shares(c), &mut steps)?],
-            Trees::Boosted(roots) => roots
-                .iter()
-                .map(|root| lay_out(root, &candidates, &|&value| vec![value], &mut steps))
-                .collect::<Result<_, _>>()?,
+        let mut predictor = Self::default();
+        match &model.trees {
+            Trees::Single(root) => predictor.add_tree(root, &candidates, &|c| shares(c))?,
+            Trees::Boosted(roots) => {
+                predictor.boosted = true;
+                for root in roots {
+                    predictor.add_tree(root, &candidates, &|&value| vec![value])?;
+                }
+            }
+        }
+        predictor.assign_slots(&Implied::new(&model.schema), tests.len());
+        Ok(predictor)
+    }
+
+    fn add_tree<V>(
+        &mut self,
+        root: &Node<V>,
+        candidates: &HashMap<Key<'_>, u32>,
+        leaf: &impl Fn(&V) -> Vec<f64>,
+    ) -> Result<(), FormatError> {
+        let first = self.add_node(root, candidates, leaf)?;
+        self.roots.push((first, root.depth()));
+        Ok(())
+    }
+
+    fn add_node<V>(
+        &mut self,
+        node: &Node<V>,
+        candidates: &HashMap<Key<'_>, u32>,
+        leaf: &impl Fn(&V) -> Vec<f64>,
+    ) -> Result<u32, FormatError> {
+        let (candidate, next, values) = match &node.split {
+            None => (0, [self.steps.len() as u32; 2], leaf(&node.value)),
+            Some(split) => {
+                let candidate = *candidates.get(&Key::from(&split.test)).ok_or_else(|| {
+                    let test = serde_json::json!(split.test);
+                    FormatError(format!("the test {test} does not follow from the tree's schema"))
+                })?;
+                let no = self.add_node(&split.no, candidates, leaf)?;
+                (candidate, [no, self.add_node(&split.yes, candidates, leaf)?], Vec::new())
+            }
         };
-        let boosted = matches!(model.trees, Trees::Boosted(_));
-        Ok(Self { implied: Implied::new(&model.schema), steps, roots, boosted })
+        self.steps.push(Step { slot: 0, candidate, next });
+        self.values.push(values.into());
+        Ok(self.steps.len() as u32 - 1)
+    }
+
+    fn assign_slots(&mut self, implied: &Implied, candidates: usize) {
+        let mut by_lowest = vec![0; candidates];
+        self.slot_count = 1;
+        for step in &mut self.steps {
+            let slot = &mut by_lowest[implied.lowest(step.candidate as usize)];
+            if *slot == 0 {
+                *slot = self.slot_count as u32;
+                self.slot_count += 1;
+            }
+            step.slot = *slot;
+        }
+        self.slots = (0..candidates).map(|each| by_lowest[implied.lowest(each)]).collect();
     }
 
     /// Each class's probability for the row with these hits.
     pub fn probabilities(&self, hits: &[u16]) -> Vec<f64> {
+        let mut filled = vec![u32::MAX; self.slot_count];
+        for &hit in hits {
+            filled[self.slots[usize::from(hit)] as usize] = hit.into();
+        }
+        let leaf = |&(first, depth): &(u32, usize)| {
+            let last = (0..depth).fold(first, |at, _| {
+                let step = &self.steps[at as usize];
+                step.next[usize::from(filled[step.slot as usize] <= step.candidate)]
+            });
+            &self.values[last as usize]
+        };
         if !self.boosted {
-            return self.leaf(self.roots[0], hits).to_vec();
+            return leaf(&self.roots[0]).to_vec();
         }
-        let log_odds: f64 = self.roots.iter().map(|&root| self.leaf(root, hits)[0]).sum();
+        let log_odds: f64 = self.roots.iter().map(|root| leaf(root)[0]).sum();
         vec![1.0 / (1.0 + log_odds.exp()), 1.0 / (1.0 + (-log_odds).exp())]
-    }
-
-    fn leaf(&self, mut step: usize, hits: &[u16]) -> &[f64] {
-        loop {
-            match &self.steps[step] {
-                Step::Leaf(values) => return values,
-                &Step::Ask { candidate, yes, no } => {
-                    step = if self.implied.passes(hits, candidate) { yes } else { no };
-                }
-            }
-        }
     }
 }
 
@@ -94,25 +149,4 @@ pub fn shares(counts: &[u64]) -> Vec<f64> {
         0 => vec![1.0 / counts.len() as f64; counts.len()],
         total => counts.iter().map(|&count| count as f64 / total as f64).collect(),
     }
-}
-
-fn lay_out<V>(
-    node: &Node<V>,
-    candidates: &HashMap<Key<'_>, usize>,
-    leaf: &impl Fn(&V) -> Vec<f64>,
-    steps: &mut Vec<Step>,
-) -> Result<usize, FormatError> {
-    let step = match &node.split {
-        None => Step::Leaf(leaf(&node.value)),
-        Some(split) => Step::Ask {
-            candidate: *candidates.get(&Key::from(&split.test)).ok_or_else(|| {
-                let test = serde_json::json!(split.test);
-                FormatError(format!("the test {test} does not follow from the tree's schema"))
-            })?,
-            yes: lay_out(&split.yes, candidates, leaf, steps)?,
-            no: lay_out(&split.no, candidates, leaf, steps)?,
-        },
-    };
-    steps.push(step);
-    Ok(steps.len() - 1)
 }

@@ -42,7 +42,11 @@ impl Implied {
         Self((0..candidates).map(|candidate| candidate as u16).collect())
     }
 
-    pub(crate) fn passes(&self, hits: &[u16], candidate: usize) -> bool {
+    pub(crate) fn lowest(&self, candidate: usize) -> usize {
+        self.0[candidate].into()
+    }
+
+    fn passes(&self, hits: &[u16], candidate: usize) -> bool {
         let lowest = self.0[candidate];
         let next = hits.get(hits.partition_point(|&hit| hit < lowest));
         next.is_some_and(|&hit| usize::from(hit) <= candidate)

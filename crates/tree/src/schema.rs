@@ -173,6 +173,7 @@ impl Schema {
 
 impl Column {
     /// The number of tests on values that are present.
+    #[inline]
     pub(crate) fn value_tests(&self) -> usize {
         match &self.values {
             Values::Cuts(cuts) => cuts.len(),

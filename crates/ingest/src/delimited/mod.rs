@@ -176,6 +176,7 @@ impl Delimited {
     }
 
     /// The present row.
+    #[inline]
     pub fn row(&self) -> &Row {
         &self.row
     }

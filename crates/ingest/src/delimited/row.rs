@@ -14,6 +14,7 @@ pub struct Row {
 
 impl Row {
     /// The cell in `column`; empty past the end of the row.
+    #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
         self.cells.get(column).map_or(&[], |cell| self.bytes[cell.clone()].trim_ascii())
     }

@@ -155,16 +155,19 @@ impl Table {
     }
 
     /// A cell of the present row.
+    #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
         self.source.row().cell(column)
     }
 
     /// A cell of the present row as text.
+    #[inline]
     pub fn text(&self, column: usize) -> Result<&str> {
         str::from_utf8(self.cell(column)).map_err(|_| self.error(column, NOT_UTF8))
     }
 
     /// A cell of the present row as a number; NaN if it [is missing](is_missing).
+    #[inline]
     pub fn number(&mut self, column: usize) -> Result<f64> {
         match self.numbers.parse(self.source.row().cell(column)) {
             Ok(number) => Ok(number),
@@ -181,6 +184,7 @@ impl Table {
 }
 
 impl Source {
+    #[inline]
     fn row(&self) -> &Row {
         match self {
             Self::Delimited(text) => text.row(),
