@@ -102,3 +102,21 @@ async fn newton_steps(engine: &mut impl Engine, leaves: &[Gradients<u64>]) -> Re
     }
     Ok(steps)
 }
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+    use crate::engine::Clear;
+
+    #[test]
+    fn steps_round_half_up_and_stop_at_their_limits() {
+        let (unit, most) = (UNIT as i64, 2_000_000 * UNIT as i64);
+        let residuals =
+            [0, unit / 64 - 1, unit / 64, -unit / 64, -unit / 64 - 1, unit, most, -most];
+        let leaves = residuals.map(|residual| Gradients::from_slice(&[1, residual as u64, 0, 0]));
+        let steps = newton_steps(&mut Clear { holders: 2 }, &leaves).now_or_never();
+        assert_eq!(steps, Some(Ok(vec![0, 0, 1, 0, -1, 32, 255, -256])));
+    }
+}

@@ -4,6 +4,7 @@ use covigil_crypto::Integer;
 use covigil_tree::grow::{Error, MAX_ROWS, Settings};
 use covigil_tree::{Node, Test, Trees};
 
+use crate::boosting::boosted;
 use crate::support::{Data, Private, Row, settings};
 
 fn class_counts(rows: &[&Row], classes: usize) -> Vec<u64> {
@@ -79,14 +80,18 @@ fn the_most_rows_stay_exact() {
     for classes in [2, 4] {
         let row = |index: usize| {
             let class = index % classes;
-            let answers =
-                vec![class % 2 == 0 && index > 0, class % 2 == 1 || index == 0, class % 2 == 0];
+            let even = class.is_multiple_of(2);
+            let answers = vec![even && index > 0, !even || index == 0, even];
             Row { class, answers }
         };
         let all: Vec<_> = (0..MAX_ROWS as usize).map(row).collect();
         let data = Data::new(classes, 3, vec![all, Vec::new()]);
         let trained = data.private(Private::Shares, &settings(1, 1)).unwrap();
         assert_eq!(trained.tree.tests(), [&Test::Bucket { bucket: 2 }]);
+        if classes == 2 {
+            let (data, settings) = (data.hashed(), Settings { keep: 2, ..boosted(1, 1, 1) });
+            assert_eq!(data.private(Private::Shares, &settings), data.clear(&settings));
+        }
     }
 }
 
