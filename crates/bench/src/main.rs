@@ -2,7 +2,9 @@
 
 mod bench;
 mod detection;
+mod hmm;
 mod plot;
+mod speed;
 mod table;
 mod trees;
 mod usage;
@@ -23,6 +25,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Experiment {
+    /// Time, traffic, rounds and memory of the standard workloads, with every result checked
+    Speed(speed::Speed),
+    /// The HMM paper's Table I and Figures 2 and 3
+    Hmm(hmm::Paper),
     /// Alarms: what they catch, how often they are false, and cost
     Detection(detection::Detection),
     /// Decision trees: accuracy on public data, and cost
@@ -32,6 +38,8 @@ enum Experiment {
 fn main() -> Result<()> {
     let Cli { bench, experiment } = Cli::parse();
     match experiment {
+        Experiment::Speed(speed) => speed.run(&bench),
+        Experiment::Hmm(paper) => paper.run(&bench),
         Experiment::Detection(detection) => detection.run(&bench),
         Experiment::Trees(trees) => trees.run(&bench),
     }

@@ -9,12 +9,14 @@ pub struct Usage {
     pub seconds: f64,
     /// Of the largest process, among the command and those that it started.
     pub peak_megabytes: f64,
+    pub printed: Vec<u8>,
 }
 
-/// Runs a command that must succeed, and discards what it prints.
+/// Runs a command that must succeed.
 pub fn measure(command: &mut Command) -> Result<Usage> {
     let (started, complaints) = (Instant::now(), tempfile::NamedTempFile::new()?);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(complaints.reopen()?);
+    let printed = tempfile::NamedTempFile::new()?;
+    command.stdin(Stdio::null()).stdout(printed.reopen()?).stderr(complaints.reopen()?);
     let (child, mut status) = (command.spawn()?.id() as libc::pid_t, 0);
     // SAFETY: all zeros are a valid `rusage`, and both pointers outlive the call.
     let (waited, usage) = unsafe {
@@ -29,5 +31,6 @@ pub fn measure(command: &mut Command) -> Result<Usage> {
     Ok(Usage {
         seconds: started.elapsed().as_secs_f64(),
         peak_megabytes: usage.ru_maxrss as f64 * 1024.0 / 1e6,
+        printed: std::fs::read(&printed)?,
     })
 }

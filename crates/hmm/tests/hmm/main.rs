@@ -1,3 +1,4 @@
+mod alarm;
 mod brute_force;
 mod decode;
 mod hmmlearn;

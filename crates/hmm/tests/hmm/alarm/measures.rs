@@ -10,7 +10,9 @@ fn likelihood(model: &Model, states: usize, observers: &[&[u16]]) -> f64 {
         let (mut chance, mut moves) = (1.0, &model.start);
         for slot in 0..slots {
             let state = path / states.pow(slot) % states;
-            let emitted = observers.iter().filter_map(|symbols| model.emission[state].get(usize::from(symbols[slot as usize])));
+            let emitted = observers.iter().filter_map(|symbols| {
+                model.emission[state].get(usize::from(symbols[slot as usize]))
+            });
             chance *= moves[state] / moves[..states].iter().sum::<f64>() * emitted.product::<f64>();
             moves = &model.transition[state];
         }
@@ -34,7 +36,8 @@ fn evidence_is_the_log_ratio_of_the_sums_over_all_paths() {
 #[test]
 fn no_member_adds_more_than_two_to_the_breadth() {
     let window: [&[u16]; 4] = [&[2, 2, 1], &[0, 1, MISSING], &[1, 0, 1], &[MISSING; 3]];
-    let breadth = |has_counts| detector(&with_zeros(), 3, has_counts, 4).measure(&window)[0].breadth;
+    let breadth =
+        |has_counts| detector(&with_zeros(), 3, has_counts, 4).measure(&window)[0].breadth;
     assert_eq!([true, false].map(breadth), [5, 0]);
 }
 

@@ -14,16 +14,23 @@ fn every_member_gets_the_thresholds_and_verdicts_of_the_dry_run() {
         (with_zeros(), 4, true),
         (without_alarm_states(), 3, false),
     ] {
-        let (detector, symbols) = (world::detector(&model, 6, has_counts, members), world::symbols(members, 6 * 150, &mut rng));
+        let (detector, symbols) = (
+            world::detector(&model, 6, has_counts, members),
+            world::symbols(members, 6 * 150, &mut rng),
+        );
         let measures = detector.measure(&slices(&symbols));
         let history: Vec<_> = measures.iter().map(|&measures| (measures, 1.0)).collect();
         let threshold = Threshold::calibrate(&history, 21, has_counts);
-        let expected: Vec<_> = measures.iter().map(|measures| threshold.is_exceeded(measures)).collect();
+        let expected: Vec<_> =
+            measures.iter().map(|measures| threshold.is_exceeded(measures)).collect();
         assert!((10..75).contains(&expected.iter().filter(|&&alarm| alarm).count()));
 
         let job = async |session: &Session, panel: &Panel| {
             let own = &symbols[session.me()];
-            let history = [panel.measure(&own[..60]).await.unwrap(), panel.measure(&own[60..]).await.unwrap()];
+            let history = [
+                panel.measure(&own[..60]).await.unwrap(),
+                panel.measure(&own[60..]).await.unwrap(),
+            ];
             let found = panel.calibrate(&history, 21).await.unwrap();
             let shares = panel.judge(own, (session.me() == 0).then_some(found)).await.unwrap();
             (found, verdicts::release(session, &shares, 150).await.unwrap())

@@ -8,7 +8,8 @@ use super::world::{detector, slices, ssh};
 #[test]
 fn quiet_data_alarms_at_the_rate_asked_for() {
     const WINDOWS: usize = 100_000;
-    let (mut rng, quiet) = (StdRng::seed_from_u64(2), WeightedIndex::new(&ssh().emission[0]).unwrap());
+    let (mut rng, quiet) =
+        (StdRng::seed_from_u64(2), WeightedIndex::new(&ssh().emission[0]).unwrap());
     let mut observe = || (0..32 * WINDOWS).map(|_| quiet.sample(&mut rng) as u16).collect();
     let symbols: Vec<Vec<u16>> = (0..5).map(|_| observe()).collect();
     for (observers, rate) in [(2, 0.01), (5, 0.002)] {

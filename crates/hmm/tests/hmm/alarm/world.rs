@@ -23,7 +23,13 @@ pub fn without_alarm_states() -> Model {
 }
 
 pub fn detector(model: &Model, window: usize, has_counts: bool, observers: usize) -> Detector {
-    let settings = Settings { kind: Kind::Shares, key_bits: 2048, insecure_keys: false, scale: 1_000_000, observers };
+    let settings = Settings {
+        kind: Kind::Shares,
+        key_bits: 2048,
+        insecure_keys: false,
+        scale: 1_000_000,
+        observers,
+    };
     Detector::new(model, window, has_counts, settings).unwrap()
 }
 
@@ -58,5 +64,7 @@ pub fn run<T>(
         let prg = Prg::derive(&[&[session.me() as u8], &seed(session.me()).to_le_bytes()]);
         job(&session, &Panel::new(&session, detector, prg).await.unwrap()).await
     };
-    futures::executor::block_on(futures::future::join_all(network.sessions().into_iter().map(member)))
+    futures::executor::block_on(futures::future::join_all(
+        network.sessions().into_iter().map(member),
+    ))
 }
