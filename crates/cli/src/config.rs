@@ -8,11 +8,12 @@ use toml::{Table, Value};
 
 /// Parses the process's arguments. Where `--config` is accepted, a flag that they lack is taken
 /// from `COVIGIL_<FLAG>`, or else from the file.
-pub fn parse(mut command: Command) -> Result<ArgMatches> {
+pub fn parse(command: Command) -> Result<ArgMatches> {
     let mut arguments: Vec<OsString> = env::args_os().collect();
-    command.build();
-    if let Ok(typed) = command.clone().ignore_errors(true).try_get_matches_from(&arguments) {
-        let (mut job, mut typed) = (&command, &typed);
+    let mut lenient = command.clone().ignore_errors(true);
+    lenient.build();
+    if let Ok(typed) = lenient.try_get_matches_from_mut(&arguments) {
+        let (mut job, mut typed) = (&lenient, &typed);
         while let Some((name, inner)) = typed.subcommand() {
             (job, typed) = (job.find_subcommand(name).context("no such command")?, inner);
         }

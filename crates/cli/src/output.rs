@@ -106,6 +106,9 @@ impl OutFile {
         }
         if self.0.exists() {
             OpenOptions::new().write(true).open(&self.0)?;
+            if covigil_wire::Identity::load(&self.0).is_ok() {
+                return Err(io::Error::other("it is a key, and a key is never overwritten"));
+            }
         }
         self.draft()?.as_file().write_all(&[0; 512])
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Link, Member, Membership, Result, Role, Settings};
+use crate::{Attendance, Error, Link, Member, Membership, Result, Role, Settings};
 
 /// Sent alone and first, so that a release that changes the rest is named as the cause.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -45,6 +45,7 @@ pub async fn hear(
     member: &Member,
     hub: &Membership,
     settings: &Settings,
+    attendance: Attendance,
 ) -> Result<Greeting> {
     let (me, peer) = (&hub.member().name, &member.name);
     let incompatible =
@@ -68,6 +69,10 @@ pub async fn hear(
         }
         _ if hello.consortium != hub.consortium().digest() => {
             Some(incompatible("their consortium files list different members".into()))
+        }
+        // A daemon learns some settings only as its input arrives, and a probe reads none of that.
+        Purpose::Probe(Some(theirs)) if attendance != Attendance::Everyone => {
+            settings.limited_to(theirs).differences(me, theirs, peer).map(incompatible)
         }
         Purpose::Join(theirs) | Purpose::Probe(Some(theirs)) => {
             settings.differences(me, theirs, peer).map(incompatible)

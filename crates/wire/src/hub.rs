@@ -198,7 +198,9 @@ impl Door {
         let member = &self.membership.consortium().members()[index];
         let link = connection::open(stream, &member.name, self.options.silence);
         let run = link.channel().run();
-        let greeting = match hello::hear(&link, member, &self.membership, &self.settings).await {
+        let attendance = self.options.attendance;
+        let greeting = hello::hear(&link, member, &self.membership, &self.settings, attendance);
+        let greeting = match greeting.await {
             Ok(greeting) => greeting,
             Err(error) => return self.warn(format_args!("turned away: {}", run.fail(error))),
         };

@@ -34,6 +34,11 @@ impl Settings {
         digest("settings", &[&value::encode(&sorted)])
     }
 
+    /// Those that `other` has too.
+    pub(crate) fn limited_to(&self, other: &Settings) -> Settings {
+        Settings(self.0.iter().filter(|(name, _)| other.get(name).is_some()).cloned().collect())
+    }
+
     fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(other, _)| other == name).map(|(_, value)| value.as_str())
     }

@@ -34,6 +34,7 @@ fn keys_are_private_and_never_overwritten() {
         scratch
             .run(&format!("covigil keygen --name b --role org --out {key}"))
             .fails_with("exists");
+        scratch.run(&format!("covigil local ping --out {key}")).fails_with("never overwritten");
         assert_eq!(scratch.read(key), before);
     }
     scratch.run("covigil init e --roles party1,org").fails_with("0 party2");

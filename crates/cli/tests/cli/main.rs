@@ -6,6 +6,7 @@ mod frame;
 mod fuzz;
 mod mail;
 mod report;
+mod samples;
 mod support;
 mod symbols;
 mod tables;

@@ -34,7 +34,7 @@ fn every_job_stops_and_names_the_member_whichever_role_fails() {
         for victim in 0..3 {
             let mishaps = if victim == 0 { &MISHAPS[..2] } else { &MISHAPS[..] };
             let mishap = mishaps[(index + victim) % mishaps.len()];
-            let job_bytes = stage.bytes(victim) - GREETING_BYTES;
+            let job_bytes = stage.bytes(victim).saturating_sub(GREETING_BYTES);
             let after = GREETING_BYTES + job_bytes * (1 + (index + victim) as u64 % 7) / 10;
             let trial = Trial { victim, mishap, after };
             assert!(trial.run(&stage).is_some(), "{trial:?} did not disturb {}", workload.job);

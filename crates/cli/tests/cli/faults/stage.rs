@@ -1,6 +1,6 @@
 //! A small job of each kind, with its inputs and its right answer.
 
-use std::fmt::Write;
+use std::{fmt::Write, time::Instant};
 
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use serde_json::Value;
@@ -12,8 +12,22 @@ pub struct Workload {
     engine: &'static str,
 }
 
-pub const WORKLOADS: &[Workload] =
-    &[Workload { job: "tree --schema schema.json --depth 2 --min-leaf 2", engine: "elgamal" }];
+const SCORE: &str = "score --model ssh --window 32 --score-step 0";
+const TRAIN: &str = "train --model ssh --iterations 2";
+const TREE: &str = "tree --schema schema.json --depth 2 --min-leaf 2";
+
+pub const WORKLOADS: &[Workload] = &[
+    Workload { job: SCORE, engine: "shares" },
+    Workload { job: SCORE, engine: "paillier" },
+    Workload { job: TRAIN, engine: "shares" },
+    Workload { job: TRAIN, engine: "paillier" },
+    Workload { job: "decode --model ssh", engine: "shares" },
+    Workload { job: "watch --model ssh --false-alarm-rate 0.01", engine: "shares" },
+    Workload { job: "calibrate --model ssh --alarms-per-day 50", engine: "shares" },
+    Workload { job: TREE, engine: "shares" },
+    Workload { job: TREE, engine: "elgamal" },
+    Workload { job: "tree --schema schema.json --depth 1 --boost 2", engine: "shares" },
+];
 
 impl Workload {
     fn is_tree(&self) -> bool {
@@ -24,6 +38,9 @@ impl Workload {
         2 + usize::from(self.is_tree())
     }
 }
+
+/// Both ways, with TLS.
+const HEARTBEAT_BYTES_PER_S: f64 = 108.0;
 
 /// What `--out` holds before each run.
 const EARLIER: &str = "an earlier result";
@@ -66,7 +83,7 @@ impl Stage {
     fn rehearse(&self) -> Vec<u64> {
         let relays: Vec<_> =
             self.names[1..].iter().map(|_| Relay::new(self.group.address)).collect();
-        let mut members = vec![self.start(0, "")];
+        let (started, mut members) = (Instant::now(), vec![self.start(0, "")]);
         for relay in &relays {
             members.push(self.start(members.len(), &format!("--connect {}", relay.address)));
         }
@@ -74,7 +91,8 @@ impl Stage {
             process.wait().ok();
             self.check_out(member, true);
         }
-        relays.iter().map(Relay::carried).collect()
+        let heartbeats = (started.elapsed().as_secs_f64() * HEARTBEAT_BYTES_PER_S) as u64;
+        relays.iter().map(|relay| relay.carried().saturating_sub(heartbeats)).collect()
     }
 
     /// The traffic of `member`'s link, or for the hub that of the pair's.
@@ -108,7 +126,10 @@ impl Stage {
     }
 }
 
-/// Equal, but for rounding and the cost of the run.
+/// What differs by right between members, or between runs.
+const OWN_FIELDS: [&str; 5] = ["stats", "own", "own_alarm", "events", "addresses"];
+
+/// Equal, but for rounding.
 fn agree(got: &Value, right: &Value) -> bool {
     match (got, right) {
         (Value::Number(got), Value::Number(right)) => {
@@ -118,7 +139,7 @@ fn agree(got: &Value, right: &Value) -> bool {
             got.len() == right.len() && got.iter().zip(right).all(|(got, right)| agree(got, right))
         }
         (Value::Object(_), Value::Object(right)) => {
-            right.iter().all(|(key, right)| key == "stats" || agree(&got[key], right))
+            right.iter().all(|(key, right)| OWN_FIELDS.contains(&&**key) || agree(&got[key], right))
         }
         _ => got == right,
     }
