@@ -87,7 +87,7 @@ pub struct Format {
     pub settings: Settings,
     pub(crate) extent: Extent,
     pub(crate) secrecy: Secrecy,
-    pub(crate) ring: LogRing,
+    pub ring: LogRing,
     pub(crate) packing: Option<Packing>,
     /// Whether a probability of zero can arise.
     pub has_zeros: bool,

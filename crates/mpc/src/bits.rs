@@ -98,6 +98,8 @@ impl Pair {
         }
         let len = packed_len(choosing.len(), width);
         let reply = self.exchange("digit table", writer.finish(), len).await?;
+        #[cfg(feature = "views")]
+        self.note_digit_tables(&reply, digit_bits, &ots.chosen);
         let chosen =
             choosing.iter().zip(ots.chosen.chunks(bits)).enumerate().map(|(at, (digit, pads))| {
                 let table = word_at(&reply, at * width as usize, width);

@@ -16,6 +16,8 @@ mod pool;
 mod products;
 mod squares;
 mod tables;
+#[cfg(feature = "views")]
+mod views;
 
 pub use log_ring::{LogRing, MAX_PRECISION};
 pub use normalise::Span;

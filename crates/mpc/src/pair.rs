@@ -70,13 +70,21 @@ impl Pair {
         let reply =
             self.exchange(step, pack(shares, width), packed_len(shares.len(), width)).await?;
         let theirs = unpack(&reply, shares.len(), width);
-        Ok(theirs.zip(shares).map(|(theirs, &own)| low(own.wrapping_add(theirs), width)).collect())
+        let sum = |(theirs, own): (u128, &u128)| low(own.wrapping_add(theirs), width);
+        let values: Vec<u128> = theirs.zip(shares).map(sum).collect();
+        #[cfg(feature = "views")]
+        covigil_views::opened(self.side, step, values.iter().copied());
+        Ok(values)
     }
 
     /// Reveals bits to both sides.
     pub async fn open_bits(&self, step: &'static str, shares: &[u8]) -> Result<Vec<bool>> {
         let reply = self.exchange(step, pack_bits(shares), shares.len().div_ceil(8)).await?;
-        Ok(shares.iter().enumerate().map(|(at, &own)| own != bit_at(&reply, at)).collect())
+        let bits: Vec<bool> =
+            shares.iter().enumerate().map(|(at, &own)| own != bit_at(&reply, at)).collect();
+        #[cfg(feature = "views")]
+        covigil_views::opened(self.side, step, bits.iter().map(|&bit| bit.into()));
+        Ok(bits)
     }
 
     /// Random OTs: how many to choose in, and how many to offer.

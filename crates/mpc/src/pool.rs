@@ -50,6 +50,8 @@ impl<'a> Pool<'a> {
                     let count = words.len();
                     let theirs =
                         self.session.link(member).recv(step, packed_len(count, width)).await?;
+                    #[cfg(feature = "views")]
+                    covigil_views::masked(0, step, &[width], unpack(&theirs, count, width));
                     let theirs = unpack(&theirs, count, width);
                     words.iter_mut().zip(theirs).for_each(|(sum, x)| *sum = sum.wrapping_add(x));
                 }

@@ -106,6 +106,8 @@ impl Pair {
                 position += width as usize;
             }
         }
+        #[cfg(feature = "views")]
+        self.note_tables(&reply, choosing * entries, widths, &chosen);
         Ok(chosen)
     }
 

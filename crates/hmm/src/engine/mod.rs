@@ -10,6 +10,8 @@ mod clear;
 mod packing;
 mod paillier;
 mod shares;
+#[cfg(feature = "views")]
+pub mod views;
 
 use covigil_crypto::Prg;
 use covigil_wire::{Result, Session};

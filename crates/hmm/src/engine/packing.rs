@@ -51,13 +51,18 @@ impl Packing {
         self.join((0..self.lanes).map(|_| Integer::from(MAX_TERMS) << self.width))
     }
 
+    /// All of a lane but its carry.
+    pub fn mask_bits(&self) -> u32 {
+        self.lane_bits - 1
+    }
+
     /// A fresh mask for every lane.
     pub fn masks(&self, prg: &mut Prg) -> Integer {
         self.join((0..self.lanes).map(|_| {
             let blocks = (0..self.lane_bits.div_ceil(128)).map(|_| prg.block());
             blocks
                 .fold(Integer::ZERO, |mask, block| (mask << 128) + block)
-                .keep_bits(self.lane_bits - 1)
+                .keep_bits(self.mask_bits())
         }))
     }
 

@@ -129,6 +129,8 @@ impl<'a> Engine for Paillier<'a> {
         let packing = &self.packing;
         let shares: Vec<u128> = if let Some(secret) = &self.secret {
             let masked = self.receive(MASKED, count).await?;
+            #[cfg(feature = "views")]
+            super::views::note_ciphertexts(secret, &masked, packing.lanes, packing.mask_bits());
             masked
                 .par_iter()
                 .flat_map_iter(|masked| packing.unpack(&secret.decrypt(masked)))

@@ -1,7 +1,9 @@
 mod alarm;
 mod brute_force;
 mod decode;
+mod garbage;
 mod hmmlearn;
 mod score;
 mod train;
+mod views;
 mod world;

@@ -6,7 +6,7 @@ use covigil_hmm::{
     Decode, Extent, Format, Kind, MISSING, Model, Observer, Row, Score, Secrecy, Settings, Train,
     Trained,
 };
-use covigil_wire::{Result, Role, memory::Network};
+use covigil_wire::{Result, Role, Session, memory::Network};
 use futures::executor::block_on;
 use futures::future::try_join_all;
 use rand::Rng;
@@ -104,7 +104,7 @@ impl Job for Training<'_> {
     }
 }
 
-struct Bound<'a, J>(J, &'a Model, &'a [Observer<'a>]);
+pub struct Bound<'a, J>(pub J, pub &'a Model, pub &'a [Observer<'a>]);
 
 impl<J: Job> Task for Bound<'_, J> {
     type Output = J::Output;
@@ -138,29 +138,64 @@ impl World {
         self.emissions.get(observer).unwrap_or(&self.model.emission)
     }
 
-    fn secrecy(&self) -> Secrecy {
+    pub fn secrecy(&self) -> Secrecy {
         if self.emissions.is_empty() { Secrecy::None } else { Secrecy::Emissions }
     }
 
-    /// Runs every member. All must get the same result.
-    fn run<J: Job>(&self, job: J, secrecy: Secrecy) -> J::Output {
-        let windows: Vec<Vec<&[u16]>> =
-            self.symbols.iter().map(|own| own.iter().map(Vec::as_slice).collect()).collect();
-        let observer = |(me, windows)| Observer { emission: self.emission(me), windows };
-        let observers: Vec<_> =
-            windows.iter().map(Vec::as_slice).enumerate().map(observer).collect();
-        let format =
-            &Format::new(self.settings, &self.model, secrecy, Extent::of(&windows[0])).unwrap();
-        if self.settings.kind == Kind::Clear {
-            return block_on(job.run(&Clear(format), &self.model, &observers)).unwrap();
-        }
+    pub fn format(&self, secrecy: Secrecy) -> Format {
+        Format::new(self.settings, &self.model, secrecy, Extent::of(&self.windows()[0])).unwrap()
+    }
+
+    pub fn network(&self) -> Network {
         let mut roles = vec![Role::Party1, Role::Party2];
-        roles.resize(observers.len(), Role::Org);
-        let sessions = Network::new(&roles).seed(1).sessions();
-        let members = sessions.iter().zip(observers.chunks(1)).map(|(session, own)| {
-            let prg = Prg::from_seed([session.me() as u8; 16]);
-            engine::run(session, format, prg, Bound(job, &self.model, own))
-        });
+        roles.resize(self.symbols.len(), Role::Org);
+        Network::new(&roles)
+    }
+
+    pub fn windows(&self) -> Vec<Vec<&[u16]>> {
+        self.symbols.iter().map(|own| own.iter().map(Vec::as_slice).collect()).collect()
+    }
+
+    pub fn observers<'a>(&'a self, windows: &'a [Vec<&'a [u16]>]) -> Vec<Observer<'a>> {
+        let observer = |(me, windows)| Observer { emission: self.emission(me), windows };
+        windows.iter().map(Vec::as_slice).enumerate().map(observer).collect()
+    }
+
+    fn run<J: Job>(&self, job: J, secrecy: Secrecy) -> J::Output {
+        let format = &self.format(secrecy);
+        if self.settings.kind == Kind::Clear {
+            let windows = self.windows();
+            return block_on(job.run(&Clear(format), &self.model, &self.observers(&windows)))
+                .unwrap();
+        }
+        self.run_on(self.network().seed(1).sessions(), job, format, |me| {
+            Prg::from_seed([me as u8; 16])
+        })
+    }
+
+    /// Runs `job` on the members' real engines, with the generator that `prg` gives each.
+    pub fn run_on<J: Job>(
+        &self,
+        sessions: Vec<Session>,
+        job: J,
+        format: &Format,
+        prg: impl Fn(usize) -> Prg,
+    ) -> J::Output {
+        self.at_every_member(sessions, async |session, own| {
+            engine::run(session, format, prg(session.me()), Bound(job, &self.model, own)).await
+        })
+    }
+
+    /// All must get the same result.
+    pub fn at_every_member<T: PartialEq + std::fmt::Debug>(
+        &self,
+        sessions: Vec<Session>,
+        member: impl AsyncFn(&Session, &[Observer<'_>]) -> Result<T>,
+    ) -> T {
+        let windows = self.windows();
+        let observers = self.observers(&windows);
+        let members =
+            sessions.iter().zip(observers.chunks(1)).map(|(session, own)| member(session, own));
         let mut results = block_on(try_join_all(members)).unwrap();
         assert!(
             results.iter().all(|result| *result == results[0]),

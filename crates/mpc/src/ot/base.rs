@@ -10,6 +10,10 @@ const CHOICES: &str = "base OT choices";
 
 /// Returns both keys of each of 128 OTs.
 pub async fn offer(channel: &Channel, group: &Group, prg: &mut Prg) -> Result<[Vec<u128>; 2]> {
+    #[cfg(feature = "views")]
+    if let Some(keys) = crate::views::base_keys() {
+        return Ok(keys);
+    }
     let secret = group.random_exponent(prg);
     let public = group.generator_power(&secret);
     let announced = encode(group, &public);
@@ -32,6 +36,10 @@ pub async fn choose(
     bits: u128,
     prg: &mut Prg,
 ) -> Result<Vec<u128>> {
+    #[cfg(feature = "views")]
+    if let Some(keys) = crate::views::base_keys() {
+        return Ok((0..128).map(|ot| keys[(bits >> ot & 1) as usize][ot]).collect());
+    }
     let secrets: Vec<_> = (0..128).map(|_| group.random_exponent(prg)).collect();
     let plain: Vec<_> = secrets.iter().map(|secret| group.generator_power(secret)).collect();
     let announced = channel.link.recv(KEY, group.element_len()).await?;

@@ -105,6 +105,8 @@ impl Source {
             offered: [0, state.offerer.delta]
                 .map(|offset| pads(&for_offered, offered_keys, offset, lanes)),
         };
+        #[cfg(feature = "views")]
+        covigil_views::pads(self.side, &[&ots.chosen, &ots.offered[0], &ots.offered[1]]);
         state.chosen_keys.truncate(kept.0);
         state.offered_keys.truncate(kept.1);
         state.used += choosing + offering;

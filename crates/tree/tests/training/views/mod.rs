@@ -1,16 +1,15 @@
 //! What each member sees in two worlds that have the same result and different inner values.
 
 mod flaws;
-mod samples;
 
-use covigil_crypto::Prg;
+use covigil_crypto::Group;
 use covigil_tree::engine::{ElGamal, Engine, Shares};
 use covigil_tree::grow::{Settings, Trained, train};
 use covigil_tree::{Node, Rows, Trees};
+use covigil_views::{Sample, Study, study};
 use covigil_wire::Session;
 use covigil_wire::memory::Transcript;
 use flaws::{Flaw, Flawed};
-use samples::{SAMPLES, Tally};
 
 use crate::boosting::boosted;
 use crate::support::{Data, Private, Row, block_on, settings};
@@ -63,44 +62,49 @@ struct Trial {
 }
 
 impl Trial {
-    /// Runs the jobs in one session. Only the viewer's generator is the same for every `sample`.
-    fn record(self, data: &Data, jobs: &[Job], sample: u64) -> (Transcript, Vec<Trained>) {
-        let (transcript, rows) = (Transcript::default(), data.rows());
+    /// Runs the jobs in one session, and returns the viewer's results.
+    fn record(self, data: &Data, jobs: &[Job], sample: &Sample) -> Vec<Trained> {
+        let rows = data.rows();
         let member = async |session: Session| {
             let me = session.me();
-            let seed = if me == self.viewer { 0 } else { sample };
-            let prg = |purpose: u8| Prg::derive(&[&[me as u8, purpose], &seed.to_le_bytes()]);
+            let (prg, for_flaw) = (sample.prg(me, "engine"), sample.prg(me, "flaw"));
             let own = &rows[me.saturating_sub(1)..me];
             match self.engine {
                 Private::Shares => {
-                    let engine = Shares::new(&session, 2048, prg(0)).await.unwrap();
-                    run(Flawed::new(engine, self.flaw, &session, prg(1)), data, own, jobs).await
+                    let engine = Shares::new(&session, 2048, prg).await.unwrap();
+                    run(Flawed::new(engine, self.flaw, &session, for_flaw), data, own, jobs).await
                 }
                 Private::ElGamal => {
-                    let engine = ElGamal::new(&session, 2048, prg(0)).await.unwrap();
-                    run(Flawed::new(engine, self.flaw, &session, prg(1)), data, own, jobs).await
+                    let engine = ElGamal::new(&session, 2048, prg).await.unwrap();
+                    run(Flawed::new(engine, self.flaw, &session, for_flaw), data, own, jobs).await
                 }
             }
         };
-        let sessions = data.network().seed(sample).record(&transcript).sessions();
-        let mut results = block_on(futures::future::join_all(sessions.into_iter().map(member)));
-        (transcript, results.swap_remove(self.viewer))
+        let members = sample.sessions(data.network()).into_iter().map(member);
+        let mut results = block_on(futures::future::join_all(members));
+        note_quotients(&sample.transcript, self.viewer);
+        results.swap_remove(self.viewer)
     }
 
-    /// The steps at which the viewer can tell the worlds apart.
-    fn leaks(self, jobs: &[Job]) -> Vec<String> {
-        let (mut tallies, mut first) = ([Tally::default(), Tally::default()], None);
-        for (tally, second) in tallies.iter_mut().zip([false, true]) {
-            let data = world(self.engine, self.viewer, second);
-            for sample in 0..SAMPLES {
-                let (transcript, results) =
-                    self.record(&data, jobs, 2 * sample + u64::from(second));
-                let public = (transcript.shape(), results);
-                assert!(*first.get_or_insert(public.clone()) == public, "shapes or results differ");
-                tally.add(&transcript, self.viewer);
-            }
-        }
-        tallies[0].differences(&tallies[1])
+    fn study(self, jobs: &[Job]) -> Study<Vec<Trained>> {
+        let worlds = [false, true].map(|second| world(self.engine, self.viewer, second));
+        study(self.viewer, |sample| self.record(&worlds[usize::from(sample.second)], jobs, sample))
+    }
+}
+
+/// Each ciphertext over the one before it, which shows a difference if they share a nonce.
+fn note_quotients(transcript: &Transcript, viewer: usize) {
+    const STEP: &str = "encrypted counts";
+    let group = Group::at_least(2048).unwrap();
+    for message in transcript.received_by(viewer).iter().filter(|message| message.step == STEP) {
+        let elements = message.payload.chunks(group.element_len());
+        let elements = Vec::from_iter(elements.map(|it| group.decode(it).unwrap()));
+        let quotients = elements.windows(3).map(|window| {
+            let mut bytes = Vec::new();
+            group.encode(&group.multiply(&window[2], &group.inverse(&window[0])), &mut bytes);
+            u128::from_le_bytes(*bytes.first_chunk().unwrap())
+        });
+        covigil_views::masked(viewer, STEP, &[u128::BITS], quotients);
     }
 }
 
@@ -114,12 +118,11 @@ async fn run(mut engine: impl Engine, data: &Data, own: &[Rows], jobs: &[Job]) -
 }
 
 fn assert_private(engine: Private, viewer: usize) {
-    assert_eq!(Trial { engine, viewer, flaw: None }.leaks(&every_job(engine)), [""; 0]);
+    Trial { engine, viewer, flaw: None }.study(&every_job(engine)).assert_private();
 }
 
 fn assert_caught(engine: Private, viewer: usize, flaw: Flaw, step: &str) {
-    let leaks = Trial { engine, viewer, flaw: Some(flaw) }.leaks(&[plain_job()]);
-    assert!(leaks.iter().any(|leak| leak == step), "{leaks:?}");
+    Trial { engine, viewer, flaw: Some(flaw) }.study(&[plain_job()]).assert_leaks_at(step);
 }
 
 #[test]
@@ -161,7 +164,8 @@ fn the_papers_reused_nonce_is_caught() {
 /// All that an org outside the pair is sent in one job, but for a nonce.
 fn released(data: &Data, job: Job) -> (Vec<(String, Vec<u8>)>, Transcript, Trained) {
     let trial = Trial { engine: Private::Shares, viewer: OTHER_ORG, flaw: None };
-    let (transcript, mut results) = trial.record(data, &[job], 0);
+    let sample = Sample::new(OTHER_ORG, false, 0);
+    let (mut results, transcript) = (trial.record(data, &[job], &sample), sample.transcript);
     let messages = transcript.received_by(OTHER_ORG).into_iter().skip(1);
     (messages.map(|m| (m.step, m.payload.to_vec())).collect(), transcript, results.remove(0))
 }
