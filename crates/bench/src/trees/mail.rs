@@ -11,20 +11,13 @@ use crate::bench::{self, Bench};
 use crate::plot::{Axis, Plot};
 use crate::table::{Table, percent};
 
-const MEMBERS: usize = 20;
+pub const MEMBERS: usize = 20;
 const MODELS: [(&str, &str); 2] =
     [("one tree, depth 8", "--depth 8"), ("100 boosted, depth 4", "--boost 100 --depth 4")];
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let scratch = bench.scratch()?;
-    let folder = scratch.path();
-    let archive = bench.data("mail/spamassassin.tar.xz")?;
-    bench::run(Command::new("tar").arg("-xf").arg(archive).current_dir(folder))?;
-    deal(folder)?;
-    let first = |members| {
-        let inputs = (0..members).map(|member| format!("org{member}")).collect();
-        Consortium { bench, folder, inputs }
-    };
+    let scratch = dealt(bench)?;
+    let first = |members| Consortium { bench, folder: scratch.path(), inputs: folders(members) };
 
     let qualities = ["accuracy", "false positives", "accuracy alone", "false positives alone"];
     let table = Table::start(&[&["SpamAssassin"], &qualities[..], &COST_COLUMNS].concat());
@@ -44,6 +37,18 @@ pub fn run(bench: &Bench) -> Result<()> {
         table.row(&[vec![model.into()], rates.concat(), cost_cells(cost)].concat());
     }
     bench.save("trees-accuracy", &plot)
+}
+
+/// The corpus, unpacked and dealt.
+pub fn dealt(bench: &Bench) -> Result<tempfile::TempDir> {
+    let (scratch, archive) = (bench.scratch()?, bench.data("mail/spamassassin.tar.xz")?);
+    bench::run(Command::new("tar").arg("-xf").arg(archive).current_dir(&scratch))?;
+    deal(scratch.path())?;
+    Ok(scratch)
+}
+
+pub fn folders(members: usize) -> Vec<String> {
+    (0..members).map(|member| format!("org{member}")).collect()
 }
 
 /// Moves the messages, in the order of their paths, to `test` and `org0`, `org1` and so on.

@@ -1,5 +1,6 @@
 //! Experiments on decision trees.
 
+mod classify;
 mod cost;
 mod mail;
 pub mod synthetic;
@@ -32,6 +33,8 @@ enum Experiment {
     },
     /// Time and traffic against members, candidates and rows
     Cost,
+    /// Time and memory of schema, predict, show and report
+    Classify,
 }
 
 impl Trees {
@@ -40,8 +43,10 @@ impl Trees {
             Some(Experiment::Mail) => mail::run(bench),
             Some(Experiment::Tables { keep }) => tables::run(bench, keep.as_deref()),
             Some(Experiment::Cost) => cost::run(bench),
+            Some(Experiment::Classify) => classify::run(bench),
             None => {
                 cost::run(bench)?;
+                classify::run(bench)?;
                 tables::run(bench, None)?;
                 mail::run(bench)
             }

@@ -101,7 +101,7 @@ impl Chart {
         let mut merged: Vec<[f64; 3]> = Vec::new();
         for (start, width, height) in bars.into_iter().filter(|bar| bar.2 > self.up.range.0) {
             let (left, top) = (self.x(start), self.y(height));
-            let right = self.x(start + width).max(left + 1.0);
+            let right = self.x(start + width).max(left + 2.0);
             match merged.last_mut() {
                 Some(last) if last[0].floor() == left.floor() => {
                     *last = [last[0], last[1].max(right), last[2].min(top)];

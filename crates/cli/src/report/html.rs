@@ -76,9 +76,9 @@ pub fn shaded_cell(share: f64, text: impl Fill) -> Html {
     html!("<td style=\"background: rgb(59 130 196 / {:.2})\">{}</td>", 0.6 * share, text)
 }
 
-/// A row of headline figures, each above its caption.
+/// A row of headline figures, each below its caption.
 pub fn figures<'a>(figures: impl IntoIterator<Item = (String, &'a str)>) -> Html {
-    let figure = |(value, caption)| html!("<div><b>{}</b>{}</div>", value, caption);
+    let figure = |(value, caption)| html!("<div>{}<b>{}</b></div>", caption, value);
     html!("<div class=\"figures\">{}</div>\n", figures.into_iter().map(figure).collect::<Html>())
 }
 

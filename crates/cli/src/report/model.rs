@@ -16,7 +16,7 @@ pub fn section(model: &Model) -> Html {
     let states = 0..model.state_count();
     let headline = figures([
         (model.state_count().to_string(), "states"),
-        (model.alarm.len().to_string(), "of them raise an alarm"),
+        (model.alarm.len().to_string(), "alarm states"),
         (model.symbol_count().to_string(), "symbols"),
     ]);
     let diagram = (states.len() <= MAX_DRAWN_STATES).then(|| diagram(model));

@@ -5,6 +5,7 @@ mod faults;
 mod frame;
 mod fuzz;
 mod mail;
+mod public_data;
 mod report;
 mod samples;
 mod support;

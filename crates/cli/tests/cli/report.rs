@@ -32,7 +32,11 @@ fn draws_a_tree_and_how_well_it_does() {
     scratch.write("flows.csv", format!("{FLOWS}50,tcp,normal\n").replace("attack", HOSTILE));
     let page = page(&scratch, "--tree tree.json --input flows.csv");
     let leaf = format!("{ESCAPED} (75.0% of 8)");
-    let figures = ["<b>80.00%</b>accuracy", "<b>33.33%</b>false positives", "<b>0.8333</b>area"];
+    let figures = [
+        "accuracy<b>80.00%</b>",
+        "false positives<b>33.33%</b>",
+        "area under the curve<b>0.8333</b>",
+    ];
     assert_holds(&page, &[&leaf, "bytes &#60;= 10?", "<polyline"]);
     assert_holds(&page, &figures);
 }
@@ -64,7 +68,10 @@ fn draws_alarms_alike_from_a_document_and_from_lines() {
     let drawn = page(&scratch, "--result document");
     assert_eq!(drawn, page(&scratch, "--result lines"));
     let second_fifth = "class=\"band\" d=\"M178.0 0.0H356.0";
-    assert_holds(&drawn, &["<b>5</b>windows", "<b>1</b>pooled", "Jan 31 05:00", second_fifth]);
+    assert_holds(
+        &drawn,
+        &["windows<b>5</b>", "pooled alarms<b>1</b>", "Jan 31 05:00", second_fifth],
+    );
     assert_holds(&drawn, &[&format!("<td>2024-01-31T01:00:00Z</td><td>{ESCAPED}</td>")]);
 }
 
@@ -76,7 +83,7 @@ fn draws_scores_over_own_counts() {
     scratch.write("own.csv", "count,symbol\n0,0\n0,0\n500,5\nNA,NA\n");
     let page = page(&scratch, "--result r.json --input own.csv");
     let third_slot = "class=\"calm\" d=\"M445.0 0.0H667.5";
-    assert_holds(&page, &["<b>1</b>impossible", "<td>-3.50</td>", ">500</text>", third_slot]);
+    assert_holds(&page, &["impossible<b>1</b>", "<td>-3.50</td>", ">500</text>", third_slot]);
 
     scratch.write("other.csv", "stream,symbol\nb,0\n");
     scratch.run("covigil report --result r.json --input other.csv").fails_with("no stream \"all\"");

@@ -1,5 +1,6 @@
 //! Tables, from `covigil schema` to `covigil predict`.
 
+use rand::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::Scratch;
@@ -151,4 +152,44 @@ fn shows_rules_and_a_graph() {
     let graph = scratch.run("covigil show --tree tree.json --dot");
     assert!(graph.ok().contains(r#"n3 [label="proto is \"icmp\""];"#), "{}", graph.stdout);
     assert!(graph.ok().contains(r#"n1 -> n3 [label="no"];"#));
+}
+
+/// What a reader of the tree file would do by hand.
+fn leaf<'a>(node: &'a Value, row: &Value) -> &'a Value {
+    let test = &node["test"];
+    let Some(column) = test["column"].as_str() else { return node };
+    let passes = match test["at_most"].as_f64() {
+        Some(cut) => row[column].as_f64().is_some_and(|number| number <= cut),
+        None => row[column] == test["equals"],
+    };
+    leaf(&node[if passes { "yes" } else { "no" }], row)
+}
+
+#[test]
+fn predictions_follow_the_tree_file() {
+    let mut random = StdRng::seed_from_u64(1);
+    let (mut rows, mut file) = (Vec::new(), String::from("n,c,m,y\n"));
+    for _ in 0..400 {
+        let [n, m] = [(); 2].map(|()| Some(random.random_range(-9..30)).filter(|n| n % 7 != 3));
+        let c = *[None, Some("p"), Some("q"), Some("r")].choose(&mut random).unwrap();
+        let cell = |number: Option<i32>| number.map_or("?".into(), |number| number.to_string());
+        file +=
+            &format!("{},{},{},{}\n", cell(n), c.unwrap_or(""), cell(m), random.random_bool(0.5));
+        rows.push(json!({"n": n, "c": c, "m": m}));
+    }
+    let scratch = Scratch::new();
+    scratch.write("t", file);
+    let train = "covigil local tree --engine clear --input t --input t --label y --boost 20";
+    scratch.run(&format!("{train} --out tree.json")).ok();
+    let tree: Value = serde_json::from_str(&scratch.read("tree.json")).unwrap();
+    let document = scratch.run("covigil predict --tree tree.json --input t --json").json();
+    for (at, row) in rows.iter().enumerate() {
+        let roots = tree["trees"].as_array().unwrap().iter();
+        let sum: f64 = roots.map(|root| leaf(root, row)["value"].as_f64().unwrap()).sum();
+        let predicted = &document["predictions"][at];
+        let probability = predicted["probability"].as_f64().unwrap();
+        let log_odds = if predicted["class"] == "true" { sum } else { -sum };
+        assert!((probability - 1.0 / (1.0 + (-log_odds).exp())).abs() < 1e-12, "{row}");
+        assert!(probability >= 0.5);
+    }
 }

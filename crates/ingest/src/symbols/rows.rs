@@ -38,6 +38,14 @@ pub(crate) fn is_absent(cell: &[u8]) -> bool {
     ABSENT.iter().any(|absent| cell.eq_ignore_ascii_case(absent.as_bytes()))
 }
 
+/// pandas writes stream 7 as `7.0` once its column has been a float.
+fn without_zero_fraction(cell: &[u8]) -> &[u8] {
+    match cell {
+        [whole @ .., b'.' | b',', b'0'] if whole.iter().all(u8::is_ascii_digit) => whole,
+        _ => cell,
+    }
+}
+
 impl SymbolRows {
     /// Reads the header. Symbols must be below `symbol_count`.
     pub fn new(lines: Lines, symbol_count: usize) -> Result<Self> {
@@ -124,7 +132,7 @@ impl SymbolRows {
 
     fn stream(&mut self) -> Result<usize> {
         let Some(column) = self.stream_column else { return Ok(0) };
-        let cell = self.table.row().cell(column);
+        let cell = without_zero_fraction(self.table.row().cell(column));
         // Files go stream by stream or slot by slot, so one of these two is nearly always right.
         let is_named =
             |&stream: &usize| self.names.get(stream).is_some_and(|name| name.as_bytes() == cell);
@@ -132,7 +140,7 @@ impl SymbolRows {
             self.last_stream = stream;
             return Ok(stream);
         }
-        let name = self.table.text(column)?;
+        let name = &self.table.text(column)?[..cell.len()];
         self.last_stream = match self.positions.get(name) {
             Some(&stream) => stream,
             None if name.is_empty() => return Err(self.table.error("the row names no stream")),

@@ -46,7 +46,7 @@ fn refuses_what_is_no_symbol() {
 #[test]
 fn the_order_of_streams_does_not_depend_on_the_rows() {
     let one = read("stream,symbol\nb,1\n10,2\n9,3\nb,4\n").unwrap();
-    assert_eq!(one, read("stream,symbol\n9,3\nb,1\nb,4\n10,2\n").unwrap());
+    assert_eq!(one, read("stream,symbol\n9.0,3\nb,1\nb,4\n10.0,2\n").unwrap());
     assert_eq!(Vec::from_iter(one.streams.iter().map(|stream| &stream.name)), ["9", "10", "b"]);
 }
 

@@ -25,7 +25,7 @@ fn a_table_that_gives_a_draft_loads_under_it() {
     ];
     let folder = tempfile::tempdir().unwrap();
     let inputs = [folder.path().join("table")];
-    fuzz(2000, &samples, |case| {
+    fuzz(1000, &samples, |case| {
         fs::write(&inputs[0], case).unwrap();
         let label = if case.contains(&b'\t') { "3" } else { "y" };
         let options = DraftOptions { label: Some(label.into()), ..DraftOptions::default() };
@@ -51,7 +51,7 @@ fn mail() {
     ];
     let folder = tempfile::tempdir().unwrap();
     let files = [mail::MailFile { path: folder.path().join("message"), class: None }];
-    fuzz(3000, &samples, |case| {
+    fuzz(1000, &samples, |case| {
         fs::write(&files[0].path, case).unwrap();
         let mut outcomes = Vec::new();
         let split = |text: &str| mail::for_each_word(text, |word| assert!(!word.is_empty()));

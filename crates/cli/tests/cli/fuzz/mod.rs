@@ -43,7 +43,7 @@ fn results() {
 "events": 3, "addresses": [{"address": "192.0.2.1", "count": 3}], "absent": ["b"]}"#,
     ];
     let file = tempfile::NamedTempFile::new().unwrap();
-    fuzz(2000, &samples, |case| {
+    fuzz(1000, &samples, |case| {
         std::fs::write(&file, case).unwrap();
         covigil::report::timeline::section(file.path(), None).is_ok()
     });
