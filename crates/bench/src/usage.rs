@@ -14,6 +14,8 @@ pub struct Usage {
 
 /// Runs a command that must succeed.
 pub fn measure(command: &mut Command) -> Result<Usage> {
+    // On Linux a child starts with its parent's peak, and this resets ours.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let (started, complaints) = (Instant::now(), tempfile::NamedTempFile::new()?);
     let printed = tempfile::NamedTempFile::new()?;
     command.stdin(Stdio::null()).stdout(printed.reopen()?).stderr(complaints.reopen()?);

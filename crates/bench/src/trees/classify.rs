@@ -1,6 +1,7 @@
 //! The commands that need no network, on small and large inputs.
 
 use std::fs;
+use std::io::Write;
 
 use anyhow::Result;
 
@@ -24,7 +25,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     let scratch = mail::dealt(bench)?;
     let folder = scratch.path();
     let rows = fs::read(bench.data("tables/spambase.data")?)?;
-    fs::write(folder.join("large.csv"), rows.repeat(200))?;
+    let mut large = fs::File::create(folder.join("large.csv"))?;
+    (0..200).try_for_each(|_| large.write_all(&rows))?;
     fs::write(folder.join("small.csv"), rows)?;
     let inputs = vec!["small.csv".into(); 2];
     Consortium { bench, folder, inputs }.train("clear", "--boost 100 --label 58")?;

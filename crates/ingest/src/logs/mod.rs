@@ -149,6 +149,7 @@ pub struct LogReader {
     input: Input,
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each log")]
 enum Input {
     Lines(Lines, LineFormat),
     Table(Box<table::Table>),
