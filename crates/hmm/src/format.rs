@@ -131,8 +131,10 @@ impl Format {
             largest = largest.max(extent.total as f64 * per_slot);
         }
         let precision = bit_length(u128::from(settings.scale - 1)).max(10) + GUARD_BITS;
-        let ring = LogRing::new(precision, largest, extent.longest)
-            .ok_or(Refusal::Overflow(extent.longest))?;
+        // Observers who see the same symbol round its log the same way.
+        let roundings = extent.longest * settings.observers.div_ceil(2);
+        let ring =
+            LogRing::new(precision, largest, roundings).ok_or(Refusal::Overflow(extent.longest))?;
         let masks = 4 * extent.total as u128 * (model.state_count() as u128).pow(3);
         let packing = (settings.kind == Kind::Paillier)
             .then(|| Packing::new(&settings, ring.width(), masks))

@@ -70,3 +70,25 @@ impl Packing {
         lanes.rev().fold(Integer::ZERO, |plain, lane| (plain << self.lane_bits) + lane)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Kind;
+
+    /// A carry that shows once in a billion runs is beyond any two-sample test.
+    #[test]
+    fn masks_are_forty_bits_wider_than_all_that_they_hide_in_a_job() {
+        let settings = Settings {
+            kind: Kind::Paillier,
+            key_bits: 2048,
+            insecure_keys: false,
+            scale: 1,
+            observers: 2,
+        };
+        let packing = Packing::new(&settings, 50, 1 << 20).unwrap();
+        let widest_lane = u128::from(2 * MAX_TERMS) * ((1 << 50) - 1);
+        assert!(packing.mask_bits() >= bit_length(widest_lane) + 40 + 20);
+        assert!(packing.lanes as u32 * packing.lane_bits < settings.key_bits);
+    }
+}

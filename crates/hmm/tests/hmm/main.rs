@@ -1,6 +1,7 @@
 mod alarm;
 mod brute_force;
 mod decode;
+mod extremes;
 mod garbage;
 mod hmmlearn;
 mod score;
