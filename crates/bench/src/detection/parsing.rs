@@ -45,7 +45,7 @@ const FORMATS: [(&str, &str, &str); 8] = [
     (
         "Suricata EVE",
         "",
-        r#"{"timestamp":"2023-01-01T$C.000000+0000","flow_id":$N,"event_type":"flow","src_ip":"$A","src_port":40022,"dest_ip":"192.0.2.1","dest_port":22,"proto":"TCP","flow":{"pkts_toserver":12,"pkts_toclient":10,"start":"2023-01-01T$C.$N+0000","state":"closed"}}"#,
+        r#"{"timestamp":"2023-01-01T$C.000000+0000","flow_id":1$N,"event_type":"flow","src_ip":"$A","src_port":40022,"dest_ip":"192.0.2.1","dest_port":22,"proto":"TCP","flow":{"pkts_toserver":12,"pkts_toclient":10,"start":"2023-01-01T$C.$N+0000","state":"closed"}}"#,
     ),
     (
         "nfdump CSV",

@@ -183,9 +183,13 @@ impl LogReader {
         Ok(Self { options: options.clone(), attempts: Default::default(), input })
     }
 
-    /// Takes over the open connections of the reader of the file before this one.
-    pub fn continuing(self, earlier: Option<Self>) -> Self {
-        Self { attempts: earlier.map_or(self.attempts, |earlier| earlier.attempts), ..self }
+    /// Takes over the open connections and the year of the reader of the file before this one.
+    pub fn continuing(mut self, earlier: Option<Self>) -> Self {
+        let Some(Self { attempts, input, .. }) = earlier else { return self };
+        if let (Input::Lines(_, LineFormat::Syslog(new)), Input::Lines(_, LineFormat::Syslog(old))) = (&mut self.input, input) {
+            new.year = old.year;
+        }
+        Self { attempts, ..self }
     }
 
     /// The next record, or `None` at the end. After an error on a line, reading may go on.

@@ -117,7 +117,7 @@ impl<'a> Line<'a> {
 /// Reads one file's lines.
 pub(super) struct Syslog {
     times: Times,
-    year: Year,
+    pub year: Year,
     last_minute: Option<(Minute, i64)>,
     pub has_sshd: bool,
 }

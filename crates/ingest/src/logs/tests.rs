@@ -111,6 +111,18 @@ fn classic_stamps_cross_the_new_year_in_their_zone() {
 }
 
 #[test]
+fn the_year_carries_on_from_one_file_to_the_next() {
+    let options = Options { year: Some(Year::Onward(at("2024-01-01"))), ..options() };
+    let (mut reader, mut time) = (None, 0);
+    for month in ["Jan", "Jun", "Nov", "Feb"] {
+        let lines = Lines::new("t", Cursor::new(format!("{month}  1 00:00:00 h sshd[1]: x")));
+        let next = LogReader::new(lines, &options).unwrap().continuing(reader.take());
+        time = reader.insert(next).next_record().unwrap().unwrap().time;
+    }
+    assert_eq!(time, at("2025-02-01"));
+}
+
+#[test]
 fn tables_hold_counts_values_or_bare_events() {
     for (text, amount) in [
         ("Report\n\nTimestamp;Value\n31.01.2024 13:05;1,5\n", "Value(1.5)"),

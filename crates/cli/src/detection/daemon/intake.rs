@@ -67,18 +67,17 @@ impl Intake {
     pub fn run(mut self) -> Result<()> {
         let news = follow::follow(&self.plan, self.sealer.position());
         loop {
-            let must_stop = self.shared.status.borrow().must_stop;
+            if self.shared.status.borrow().must_stop {
+                return self.store();
+            }
             let has_sealed = self.seal()?;
             if has_sealed
-                || (self.has_unstored && (must_stop || Instant::now() >= self.next_storing))
+                || (self.has_unstored && Instant::now() >= self.next_storing)
             {
                 self.store()?;
             }
             self.publish(!has_sealed);
             let has_more = self.outbox.deliver(&self.shared)?;
-            if must_stop && !has_more {
-                return Ok(());
-            }
             if !has_sealed && !has_more {
                 self.read(&news)?;
             }

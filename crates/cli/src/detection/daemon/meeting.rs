@@ -42,7 +42,7 @@ pub enum Order {
 pub enum Readiness {
     Ready,
     NotYet,
-    /// The member began to watch later, or its input has ended.
+    /// The member began later, already knows the outcome, or has run out of input.
     Never,
 }
 

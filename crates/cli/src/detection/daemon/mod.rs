@@ -158,11 +158,16 @@ impl DaemonFlags {
         std::thread::spawn(move || tell_end.send(intake.run()));
 
         let session = RefCell::new(None);
+        let finish = async {
+            meet(cx, &shared, endpoint, &session).await?;
+            shared.status.subscribe().wait_for(|status| status.unreported >= status.sealed.end).await?;
+            Ok(())
+        };
         let outcome = tokio::select! {
             biased;
             () = stop_requested => Ok(()),
             failure = &mut intake_end => return failure?,
-            outcome = meet(cx, &shared, endpoint, &session) => outcome,
+            outcome = finish => outcome,
         };
         shared.status.send_modify(|status| status.must_stop = true);
         if let Some(session) = session.take() {
@@ -183,7 +188,7 @@ async fn meet(
     let mut status = shared.status.subscribe();
     let shape =
         status.wait_for(|status| status.shape.is_some() || status.has_ended).await?.shape.clone();
-    let Some(shape) = shape else { return Ok(()) };
+    let shape = shape.context("the input ended before its first window did")?;
     shared.sensitivity.warn_if_stale(cx.members, shape.streams.len());
     let (mut thresholds, mut settings) = (shared.thresholds(&shape)?, endpoint.settings().clone());
     shared.watching.shape_settings(&shape, &mut settings);

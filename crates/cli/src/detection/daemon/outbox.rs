@@ -72,12 +72,12 @@ impl Outbox {
         let Some(shape) = &status.shape else { return Ok(false) };
         let [own, pooled] =
             [self.reported.own, self.reported.pooled].map(|next| next.max(status.sealed.start));
+        shared.status.send_modify(|status| status.unreported = pooled);
         if pooled < own.min(status.undecided) {
             self.report_pooled(shared, shape, pooled)?;
         } else if own < status.sealed.end {
             self.report_own(shared, shape, own)?;
         } else {
-            shared.status.send_modify(|status| status.unreported = pooled);
             return Ok(false);
         }
         Ok(true)
