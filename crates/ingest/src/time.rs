@@ -47,7 +47,7 @@ impl Times {
     /// Reads RFC 3339 and its looser relatives, or a count of seconds, milliseconds, microseconds
     /// or nanoseconds since the epoch.
     pub fn parse(&mut self, text: &[u8]) -> Result<i64, String> {
-        if text.is_empty() || text != self.last_text {
+        if text.is_empty() || !is_same_second(text, &self.last_text) {
             self.last = self.parse_anew(text)?;
             text.clone_into(&mut self.last_text);
         }
@@ -117,6 +117,20 @@ impl Times {
     }
 }
 
+/// Whether two time stamps are the same but for the digits after `:SS.`.
+fn is_same_second(a: &[u8], b: &[u8]) -> bool {
+    const FRACTION: usize = "2024-01-31T13:05:00.".len();
+    if a.len() != b.len()
+        || a.len() <= FRACTION
+        || !matches!(a[FRACTION - 4..], [b':', _, _, b'.', ..])
+    {
+        return a == b;
+    }
+    let are_digits = |(a, b): &(&u8, &u8)| a.is_ascii_digit() && b.is_ascii_digit();
+    let end = FRACTION + a.iter().zip(b).skip(FRACTION).take_while(are_digits).count();
+    a[..FRACTION] == b[..FRACTION] && a[end..] == b[end..]
+}
+
 /// Only counts of nine digits or more: a shorter number is a row's index or a spreadsheet's day.
 fn epoch(text: &[u8]) -> Option<i64> {
     let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -159,6 +173,15 @@ mod tests {
             assert_eq!(Times::new(TimeZone::UTC).parse(text.as_bytes()), Ok(EXPECTED), "{text}");
         }
         assert_eq!(format(EXPECTED), "2024-01-31T13:05:00Z");
+    }
+
+    #[test]
+    fn only_a_fraction_leaves_the_time_as_it_was() {
+        let mut times = Times::new(TimeZone::UTC);
+        let found = ["00.1+00", "00.9+00", "00.9+01", "01.9+01"].map(|end| {
+            times.parse(format!("2024-01-31T13:05:{end}").as_bytes()).unwrap() - EXPECTED
+        });
+        assert_eq!(found, [0, 0, -3600, -3599]);
     }
 
     #[test]

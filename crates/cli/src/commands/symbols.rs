@@ -37,7 +37,7 @@ impl Symbols {
             "--out would overwrite the log"
         );
         let out = self.out.as_deref().map(OutFile::reserve).transpose()?;
-        let tallies = slotting.tally(&self.input, Lines::open(&self.input)?, 1)?;
+        let tallies = slotting.tally(&self.input, Lines::open(&self.input)?, 1, false)?;
         let (layout, (first, last)) = (&slotting.layout, tallies.reading.span);
         let slots = layout.slot_of(slotting.from.unwrap_or(first))
             ..slotting.extent(1).end.unwrap_or(layout.slot_of(last) + 1);

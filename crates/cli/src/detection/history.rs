@@ -48,7 +48,7 @@ enum Data {
 }
 
 impl History {
-    pub fn read(path: &Path, watching: &Watching) -> Result<Self> {
+    pub fn read(path: &Path, watching: &Watching, keeps_sources: bool) -> Result<Self> {
         let Watching { slotting, window, .. } = watching;
         let (mut lines, layout) = (Lines::open(path)?, &slotting.layout);
         if Format::detect(&mut lines, &slotting.options.columns)? == Some(Format::Symbols) {
@@ -74,7 +74,7 @@ impl History {
             "{} streams of {each} windows are over the limit of {MAX_WINDOWS} in all; narrow --from and --to",
             streams.len()
         );
-        let tallies = slotting.tally(path, lines, *window as u32)?;
+        let tallies = slotting.tally(path, lines, *window as u32, keeps_sources)?;
         let (rest, has_counts) = (tallies.rest(), tallies.reading.has_counts);
         let finished = tallies
             .windows

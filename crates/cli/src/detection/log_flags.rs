@@ -162,9 +162,16 @@ impl Slotting {
     }
 
     /// Tallies the finished log at `path`, which `lines` has open, and warns of what is odd in it.
-    pub fn tally(&self, path: &Path, lines: Lines, window: u32) -> Result<Tallies> {
+    pub fn tally(
+        &self,
+        path: &Path,
+        lines: Lines,
+        window: u32,
+        keeps_sources: bool,
+    ) -> Result<Tallies> {
         let (name, options) = (lines.name().to_owned(), self.options_for(path));
-        let tallies = Tallies::read(lines, &options, &self.layout, self.extent(window))?;
+        let tallies =
+            Tallies::read(lines, &options, &self.layout, self.extent(window), keeps_sources)?;
         if let Some((count, first)) = &tallies.reading.unreadable {
             tracing::warn!("skipped {count} unreadable line(s); the first is {first}");
         }

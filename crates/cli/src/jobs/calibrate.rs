@@ -44,7 +44,7 @@ impl Job for Calibrate {
 
     fn load(&self, cx: &Context) -> Result<Input> {
         let watching = self.watching.check(cx)?;
-        let history = History::read(cx.input()?, &watching)?;
+        let history = History::read(cx.input()?, &watching, false)?;
         let slot =
             history.shape.clock.map_or(watching.slotting.layout.slot_seconds, |clock| clock.1);
         let slots = (history.count() * watching.window) as f64 / history.shape.streams.len() as f64;

@@ -66,7 +66,7 @@ impl Job for Watch {
         let alerts = self.alerts.check(cx)?;
         let history = match self.daemon.follow {
             true => self.daemon.check(cx).map(|()| None)?,
-            false => Some(History::read(cx.input()?, &watching)?),
+            false => Some(History::read(cx.input()?, &watching, cx.reports)?),
         };
         Ok(Input { watching, sensitivity, alerts, history })
     }

@@ -66,7 +66,10 @@ impl Json {
         options: &Options,
         attempts: &mut Attempts,
     ) -> Result<Record, String> {
-        let fields: Fields = serde_json::from_slice(line)
+        // Checking the whole line at once is faster than checking each string in it.
+        let text =
+            std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
+        let fields: Fields = serde_json::from_str(&text)
             .map_err(|error| format!("the JSON is broken at column {}", error.column()))?;
         if fields.journal_time.text().is_some() {
             if let Some(why) = options.filter.unanswerable(false, false, false) {

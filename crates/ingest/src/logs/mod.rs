@@ -186,7 +186,11 @@ impl LogReader {
     /// Takes over the open connections and the year of the reader of the file before this one.
     pub fn continuing(mut self, earlier: Option<Self>) -> Self {
         let Some(Self { attempts, input, .. }) = earlier else { return self };
-        if let (Input::Lines(_, LineFormat::Syslog(new)), Input::Lines(_, LineFormat::Syslog(old))) = (&mut self.input, input) {
+        if let (
+            Input::Lines(_, LineFormat::Syslog(new)),
+            Input::Lines(_, LineFormat::Syslog(old)),
+        ) = (&mut self.input, input)
+        {
             new.year = old.year;
         }
         Self { attempts, ..self }

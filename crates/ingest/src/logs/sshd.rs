@@ -3,14 +3,15 @@
 //! The client chooses the user name and much else that sshd logs, so a message is known by its
 //! first words alone, and its address is taken from the end that the client cannot reach.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 
+use foldhash::HashMap;
+use foldhash::quality::RandomState;
 use memchr::memmem;
 
 use super::Source;
 
-/// Connections remembered at least. Twice as many are never exceeded.
+/// Recent connections remembered at least. Twice as many are never exceeded.
 const REMEMBERED: usize = 1 << 16;
 
 /// After this many seconds of silence, the same process id is another connection.
@@ -39,7 +40,7 @@ struct Report {
     port: Option<u16>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Connection {
     time: i64,
     port: Option<u16>,
@@ -52,6 +53,8 @@ pub(super) struct Attempts {
     hasher: RandomState,
     recent: HashMap<u64, Connection>,
     older: HashMap<u64, Connection>,
+    /// When `recent` was begun.
+    since: i64,
     last: Option<(u64, Report)>,
 }
 
@@ -73,12 +76,15 @@ impl Attempts {
     /// As [`Attempts::count`], for the last message again.
     pub fn repeat(&mut self, time: i64, times: u32) -> Option<(Option<Source>, u32)> {
         let (key, report) = self.last?;
-        if self.recent.len() >= REMEMBERED {
-            self.older = std::mem::take(&mut self.recent);
+        // Forgetting in good time keeps the maps in the processor's cache.
+        if self.recent.len() >= REMEMBERED || time > self.since + LONGEST_PAUSE as i64 {
+            std::mem::swap(&mut self.older, &mut self.recent);
+            self.recent.clear();
+            self.since = time;
         }
-        let older = &mut self.older;
+        let older = &self.older;
         let known =
-            self.recent.entry(key).or_insert_with(|| older.remove(&key).unwrap_or_default());
+            self.recent.entry(key).or_insert_with(|| older.get(&key).copied().unwrap_or_default());
         let way = report.telling as usize;
         // A connection has one port, and names its user once.
         if known.time.abs_diff(time) > LONGEST_PAUSE

@@ -23,15 +23,22 @@ pub struct Tallies {
 }
 
 impl Tallies {
-    /// Reads a log whose lines may be in any order.
-    pub fn read(lines: Lines, options: &Options, layout: &Layout, extent: Extent) -> Result<Self> {
+    /// Reads a log whose lines may be in any order. Sources cost memory, so they are optional.
+    pub fn read(
+        lines: Lines,
+        options: &Options,
+        layout: &Layout,
+        extent: Extent,
+        keeps_sources: bool,
+    ) -> Result<Self> {
         let (wanted, length) = (0..extent.end.unwrap_or(i64::MAX), i64::from(extent.window));
+        let add = if keeps_sources { Tally::add } else { Tally::add_anonymously };
         let mut windows = BTreeMap::<i64, Tally>::new();
         let reading = Reading::of(lines, options, |record| {
             let slot = layout.slot_of(record.time);
             if record.amount != Amount::Nothing && wanted.contains(&slot) {
                 let tally = windows.entry(slot / length).or_default();
-                tally.add(layout, (slot % length) as u32, &record);
+                add(tally, layout, (slot % length) as u32, &record);
             }
         })?;
         Ok(Self { windows, reading })

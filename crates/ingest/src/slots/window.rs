@@ -1,8 +1,8 @@
 //! One member's observations in one window of all streams, kept sparse.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Layout;
@@ -41,17 +41,23 @@ fn key(stream: u32, slot: u32) -> u64 {
 impl Tally {
     /// Adds `record` to `slot`, which is counted from the window's start.
     pub fn add(&mut self, layout: &Layout, slot: u32, record: &Record) {
+        self.add_anonymously(layout, slot, record);
+        if let (Amount::Count(amount) | Amount::Value(amount), Some(source)) =
+            (record.amount, record.source)
+            && (self.sources.len() < MAX_SOURCES || self.sources.contains_key(&source))
+        {
+            *self.sources.entry(source).or_default() += amount;
+        }
+    }
+
+    /// As [`Tally::add`], without remembering the source.
+    pub fn add_anonymously(&mut self, layout: &Layout, slot: u32, record: &Record) {
         let stream = || layout.stream_of(record.source);
         match record.amount {
             Amount::Nothing => {}
             Amount::Unknown => _ = self.totals.entry(key(stream(), slot)).or_default(),
             Amount::Count(amount) | Amount::Value(amount) => {
                 *self.totals.entry(key(stream(), slot)).or_default().get_or_insert(0.0) += amount;
-                let is_full = self.sources.len() >= MAX_SOURCES;
-                let has_room = |source: &Source| !is_full || self.sources.contains_key(source);
-                if let Some(source) = record.source.filter(has_room) {
-                    *self.sources.entry(source).or_default() += amount;
-                }
             }
         }
     }

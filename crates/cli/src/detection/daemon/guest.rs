@@ -34,7 +34,9 @@ pub async fn attend(meeting: &Meeting<'_>) -> Result<()> {
                     status.wait_for(is_known),
                 );
                 let answer = match known.await {
-                    Ok(Ok(status)) if (status.wanted()..status.sealed.end).contains(&window) => Readiness::Ready,
+                    Ok(Ok(status)) if (status.wanted()..status.sealed.end).contains(&window) => {
+                        Readiness::Ready
+                    }
                     Ok(_) => Readiness::Never,
                     Err(_) => Readiness::NotYet,
                 };

@@ -71,9 +71,7 @@ impl Intake {
                 return self.store();
             }
             let has_sealed = self.seal()?;
-            if has_sealed
-                || (self.has_unstored && Instant::now() >= self.next_storing)
-            {
+            if has_sealed || (self.has_unstored && Instant::now() >= self.next_storing) {
                 self.store()?;
             }
             self.publish(!has_sealed);

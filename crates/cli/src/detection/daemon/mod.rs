@@ -160,7 +160,11 @@ impl DaemonFlags {
         let session = RefCell::new(None);
         let finish = async {
             meet(cx, &shared, endpoint, &session).await?;
-            shared.status.subscribe().wait_for(|status| status.unreported >= status.sealed.end).await?;
+            shared
+                .status
+                .subscribe()
+                .wait_for(|status| status.unreported >= status.sealed.end)
+                .await?;
             Ok(())
         };
         let outcome = tokio::select! {
