@@ -3,4 +3,5 @@
 mod measures;
 mod on_shares;
 mod thresholds;
+mod views;
 mod world;

@@ -1,3 +1,4 @@
+use covigil_crypto::Prg;
 use covigil_hmm::alarm::{Panel, Threshold, verdicts};
 use covigil_wire::Session;
 use rand::{SeedableRng, rngs::StdRng};
@@ -35,7 +36,12 @@ fn every_member_gets_the_thresholds_and_verdicts_of_the_dry_run() {
             let shares = panel.judge(own, (session.me() == 0).then_some(found)).await.unwrap();
             (found, verdicts::release(session, &shares, 150).await.unwrap())
         };
-        for found in run(network(members).seed(1), &detector, |_| 1, job) {
+        for found in run(
+            network(members).seed(1).sessions(),
+            &detector,
+            |me| Prg::from_seed([me as u8; 16]),
+            job,
+        ) {
             assert_eq!(found, (threshold, expected.clone()));
         }
     }

@@ -12,7 +12,7 @@ fn quiet_data_alarms_at_the_rate_asked_for() {
         (StdRng::seed_from_u64(2), WeightedIndex::new(&ssh().emission[0]).unwrap());
     let mut observe = || (0..32 * WINDOWS).map(|_| quiet.sample(&mut rng) as u16).collect();
     let symbols: Vec<Vec<u16>> = (0..5).map(|_| observe()).collect();
-    for (observers, rate) in [(2, 0.01), (5, 0.002)] {
+    for (observers, rate) in [(2, 0.001), (5, 0.01)] {
         let detector = detector(&ssh(), 32, true, observers);
         let threshold = detector.simulate(observers, rate);
         let found = detector.measure(&slices(&symbols[..observers]));

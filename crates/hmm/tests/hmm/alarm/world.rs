@@ -53,18 +53,15 @@ pub fn network(members: usize) -> Network {
     Network::new(&roles.take(members).collect::<Vec<_>>())
 }
 
-/// Runs `job` at every member, with the generator that `seed` gives for its index.
+/// Runs `job` at every member, on this thread, with the generator that `prg` gives for its index.
 pub fn run<T>(
-    network: Network,
+    sessions: Vec<Session>,
     detector: &Detector,
-    seed: impl Fn(usize) -> u64,
+    prg: impl Fn(usize) -> Prg,
     job: impl AsyncFn(&Session, &Panel) -> T,
 ) -> Vec<T> {
     let member = async |session: Session| {
-        let prg = Prg::derive(&[&[session.me() as u8], &seed(session.me()).to_le_bytes()]);
-        job(&session, &Panel::new(&session, detector, prg).await.unwrap()).await
+        job(&session, &Panel::new(&session, detector, prg(session.me())).await.unwrap()).await
     };
-    futures::executor::block_on(futures::future::join_all(
-        network.sessions().into_iter().map(member),
-    ))
+    futures::executor::block_on(futures::future::join_all(sessions.into_iter().map(member)))
 }
