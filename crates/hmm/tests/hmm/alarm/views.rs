@@ -82,7 +82,7 @@ fn two_members_learn_no_more_in_the_scaled_form() {
 #[test]
 fn calibrating_shows_no_role_more_than_the_threshold() {
     for viewer in 0..3 {
-        let study = view((&with_zeros(), 3, viewer), HISTORY, calibrate);
+        let study = view((&ssh(), 3, viewer), HISTORY, calibrate);
         study.assert_private();
         assert!(study.opened.iter().all(|(step, bits)| *step == "over budget" && bits.len() == 1));
     }
@@ -93,7 +93,7 @@ fn telling_which_test_fired_is_caught() {
     let job = async |session: &Session, panel: &Panel, own: &[u16]| {
         watch(session, panel, own, Threshold { breadth: None, ..BREADTH_OF_THREE }).await;
     };
-    view((&with_zeros(), 3, 0), WATCHED, job).assert_leaks_at("verdicts");
+    view((&with_zeros(), 3, 1), WATCHED, job).assert_leaks_at("verdicts");
 }
 
 #[test]
@@ -101,5 +101,5 @@ fn telling_which_windows_set_the_threshold_is_caught() {
     let job = async |session: &Session, panel: &Panel, own: &[u16]| {
         watch(session, panel, own, calibrate(session, panel, own).await).await;
     };
-    view((&with_zeros(), 3, 2), HISTORY, job).assert_leaks_at("verdicts");
+    view((&ssh(), 3, 2), HISTORY, job).assert_leaks_at("verdicts");
 }
