@@ -1,6 +1,9 @@
 //! The tweakable correlation-robust hash of Guo, Katz, Wang and Yu (IEEE S&P 2020):
 //! H(x, tweak) = π(π(x) ⊕ tweak) ⊕ π(x), where π is AES under a public key.
 
+use bytemuck::{cast, cast_slice, cast_slice_mut};
+use multiversion::multiversion;
+
 use crate::cipher::{Cipher, WIDE_BLOCKS};
 
 /// Blocks hashed at a time: few enough to stay in the first-level cache.
@@ -24,29 +27,45 @@ impl TweakableHash {
         tweak: impl Fn(usize) -> u64,
         out: &mut Vec<u128>,
     ) {
-        let mut inner = [0; STRIDE];
-        out.reserve(inputs.len() * blocks + WIDE_BLOCKS);
-        for (inputs, first) in inputs.chunks(STRIDE).zip((0..).step_by(STRIDE)) {
-            inner.iter_mut().zip(inputs).for_each(|(inner, input)| *inner = input ^ offset);
-            self.0.encrypt(&mut inner[..inputs.len().next_multiple_of(WIDE_BLOCKS)]);
-            let inner = &inner[..inputs.len()];
-            let tweaked = inner.iter().zip(first..).map(|(x, at)| x ^ u128::from(tweak(at)));
-            let start = out.len();
-            if blocks == 1 {
-                out.extend(tweaked);
-            } else {
-                tweaked.for_each(|x| out.extend((0..blocks).map(|n| x ^ ((n as u128) << 64))));
+        expand(&self.0, inputs, cast(offset), blocks, tweak, out);
+    }
+}
+
+/// Works on halves of blocks, since arithmetic on `u128` is never vectorised.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn expand<T: Fn(usize) -> u64>(
+    cipher: &Cipher,
+    inputs: &[u128],
+    offset: [u64; 2],
+    blocks: usize,
+    tweak: T,
+    out: &mut Vec<u128>,
+) {
+    let xor = |a: &[u64; 2], b: [u64; 2]| [a[0] ^ b[0], a[1] ^ b[1]];
+    let (mut inner, mut outer) = ([0u128; STRIDE], [0u128; STRIDE]);
+    out.reserve(inputs.len() * blocks);
+    for (inputs, first) in inputs.chunks(STRIDE).zip((0..).step_by(STRIDE)) {
+        let (len, wide) = (inputs.len(), inputs.len().next_multiple_of(WIDE_BLOCKS));
+        let offset_inputs = cast_slice_mut(&mut inner).iter_mut().zip(cast_slice(inputs));
+        offset_inputs.for_each(|(inner, input): (&mut [u64; 2], _)| *inner = xor(input, offset));
+        cipher.encrypt(&mut inner[..wide]);
+        let (inner, start) = (cast_slice(&inner[..len]), out.len());
+        if blocks > 1 {
+            out.resize(start + len * blocks, 0);
+        }
+        for block in 0..blocks {
+            let tweaked: &mut [[u64; 2]] = cast_slice_mut(&mut outer[..len]);
+            for (at, (tweaked, inner)) in tweaked.iter_mut().zip(inner).enumerate() {
+                *tweaked = xor(inner, [tweak(first + at), block as u64]);
             }
-            let end = out.len();
-            out.resize(start + (end - start).next_multiple_of(WIDE_BLOCKS), 0);
-            self.0.encrypt(&mut out[start..]);
-            out.truncate(end);
+            cipher.encrypt(&mut outer[..wide]);
+            let hashes: &mut [u64] = cast_slice_mut(&mut outer[..len]);
+            hashes.iter_mut().zip(inner.as_flattened()).for_each(|(hash, inner)| *hash ^= inner);
             if blocks == 1 {
-                out[start..].iter_mut().zip(inner).for_each(|(hash, x)| *hash ^= x);
+                out.extend_from_slice(&outer[..len]);
             } else {
-                for (hashes, x) in out[start..].chunks_exact_mut(blocks).zip(inner) {
-                    hashes.iter_mut().for_each(|hash| *hash ^= x);
-                }
+                let places = out[start..].chunks_exact_mut(blocks);
+                places.zip(&outer).for_each(|(hashes, &hash)| hashes[block] = hash);
             }
         }
     }

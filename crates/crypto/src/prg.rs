@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use multiversion::multiversion;
 use zeroize::{Zeroize, Zeroizing};
 
 use crate::cipher::{Cipher, WIDE_BLOCKS};
@@ -13,7 +14,7 @@ const STRIDE: usize = 16 * WIDE_BLOCKS;
 /// A stream of pseudorandom bits. It cannot be cloned, so no output is ever used twice.
 pub struct Prg {
     cipher: Cipher,
-    counter: u128,
+    counter: u64,
     spare: Vec<u128>,
 }
 
@@ -48,10 +49,8 @@ impl Prg {
 
     pub fn fill(&mut self, blocks: &mut [u128]) {
         for stride in blocks.chunks_mut(STRIDE) {
-            for (block, offset) in stride.iter_mut().zip(0..) {
-                *block = self.counter + offset;
-            }
-            self.counter += stride.len() as u128;
+            count_from(self.counter, bytemuck::cast_slice_mut(stride));
+            self.counter += stride.len() as u64;
             self.cipher.encrypt(stride);
         }
     }
@@ -82,6 +81,11 @@ impl Prg {
         }
         blocks.zeroize();
     }
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn count_from(first: u64, blocks: &mut [[u64; 2]]) {
+    blocks.iter_mut().zip(0..).for_each(|(block, offset)| *block = [first + offset, 0]);
 }
 
 impl Drop for Prg {

@@ -123,18 +123,26 @@ impl Format {
         // Windows are padded, to at most twice the longest.
         let slots = extent.longest as f64;
         let reach = slots * (per_slot + per_move) + MARGIN;
-        let zero = reach + FLOOR + MARGIN;
+        let mut zero = reach + FLOOR + MARGIN;
         let zeros = if has_zeros { 2.0 * slots * (2.0 + observers) } else { 0.0 };
         let mut largest = (zeros + 3.0) * zero;
         if secrecy == Secrecy::Parameters {
             // The test for convergence adds up all streams.
             largest = largest.max(extent.total as f64 * per_slot);
         }
+        // Without zeros any state follows any other, so the terms of a sum stay close together.
+        let mut gap = if has_zeros { 2.0 * largest } else { 3.0 * per_slot + 2.0 * MARGIN };
+        if secrecy == Secrecy::Parameters && !has_zeros {
+            // Then log zero only blanks out the symbols that were not seen.
+            zero = gap + FLOOR;
+            gap += zero + FLOOR;
+        }
         let precision = bit_length(u128::from(settings.scale - 1)).max(10) + GUARD_BITS;
         // Observers who see the same symbol round its log the same way.
         let roundings = extent.longest * settings.observers.div_ceil(2);
-        let ring =
-            LogRing::new(precision, largest, roundings).ok_or(Refusal::Overflow(extent.longest))?;
+        let ring = LogRing::new(precision, largest, roundings)
+            .ok_or(Refusal::Overflow(extent.longest))?
+            .with_gap(gap);
         let masks = 4 * extent.total as u128 * (model.state_count() as u128).pow(3);
         let packing = (settings.kind == Kind::Paillier)
             .then(|| Packing::new(&settings, ring.width(), masks))

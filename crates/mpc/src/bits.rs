@@ -11,6 +11,16 @@ pub(crate) const MAX_INDEX_BITS: u32 = 6;
 /// The low bit of every two-bit entry.
 const EACH_ENTRY: u128 = u128::MAX / 3;
 
+/// For each bit of an index, the entries whose index has it.
+const WITH_BIT: [u128; MAX_INDEX_BITS as usize] = {
+    let (mut masks, mut bit) = ([0; _], 0);
+    while bit < masks.len() {
+        masks[bit] = !(u128::MAX / ((1 << (2 << bit)) + 1));
+        bit += 1;
+    }
+    masks
+};
+
 impl Pair {
     pub fn not(&self, bits: &[u8]) -> Vec<u8> {
         bits.iter().map(|bit| bit ^ self.constant(1)).collect()
@@ -68,8 +78,11 @@ impl Pair {
         let table_of = |entry: &dyn Fn(u8) -> u8| -> u128 {
             (0..entries).map(|index| u128::from(entry(index)) << (2 * index)).sum()
         };
-        let tables: Vec<u128> = (0..entries).map(|own| table_of(&|i| function(own + i))).collect();
-        let with_bit: Vec<u128> = (0..bits).map(|bit| table_of(&|i| (i >> bit & 1) * 3)).collect();
+        // This side's digit slides a window along the function's values.
+        let (lower, upper) = (table_of(&function), table_of(&|sum| function(entries + sum)));
+        let table =
+            |own: u8| lower >> (2 * own) | upper.unbounded_shl(2 * u32::from(entries - own));
+        let tables: Vec<u128> = (0..entries).map(table).collect();
         let (choosing, offering) = self.halves(digits.len());
         let (choosing, offering) = (&digits[choosing], &digits[offering]);
         let ots = self.random_ots((choosing.len() * bits, offering.len() * bits), 1).await?;
@@ -90,7 +103,7 @@ impl Pair {
         {
             *mask &= 3;
             let mut table = tables[usize::from(digit)] ^ (EACH_ENTRY * u128::from(*mask));
-            for (bit, ((zero, one), with_bit)) in zeros.iter().zip(ones).zip(&with_bit).enumerate()
+            for (bit, ((zero, one), with_bit)) in zeros.iter().zip(ones).zip(&WITH_BIT).enumerate()
             {
                 table ^= zero ^ (zero ^ one) & (with_bit ^ spread(flip >> bit & 1));
             }

@@ -1,10 +1,10 @@
-//! Signs and exact shifts, from the carry between the two shares.
+//! Signs, maxima and exact shifts, from the carry between the two shares.
 
 use covigil_wire::Result;
 
-use crate::Pair;
 use crate::bits::MAX_INDEX_BITS;
 use crate::packing::low;
+use crate::{Pair, subtract};
 
 /// What a stretch of digits does with carries: it makes one, or passes one on.
 const MAKES: u8 = 1;
@@ -25,6 +25,28 @@ impl Pair {
     pub async fn truncate(&self, shares: &[u128], shift: u32, width: u32) -> Result<Vec<u128>> {
         let carries = self.to_numbers(&self.carry(shares, shift).await?, width - shift).await?;
         Ok(shares.iter().zip(carries).map(|(x, carry)| (x >> shift).wrapping_add(carry)).collect())
+    }
+
+    /// The largest signed number of each group. Their differences fit `gap_width`.
+    pub(crate) async fn maxima(
+        &self,
+        mut groups: Vec<Vec<u128>>,
+        gap_width: u32,
+        width: u32,
+    ) -> Result<Vec<u128>> {
+        while groups.iter().any(|group| group.len() > 1) {
+            let (first, second): (Vec<u128>, Vec<u128>) =
+                groups.iter().flat_map(|group| group.as_chunks().0).map(|&[a, b]| (a, b)).unzip();
+            let leads = subtract(&first, &second);
+            let behind = self.is_negative(&leads, gap_width).await?;
+            let mut winners =
+                subtract(&first, &self.select(&behind, &leads, width).await?).into_iter();
+            for group in &mut groups {
+                let odd = group.as_chunks::<2>().1.iter().copied();
+                *group = winners.by_ref().take(group.len() / 2).chain(odd).collect();
+            }
+        }
+        Ok(groups.concat())
     }
 
     /// Whether the sum of the two sides' low `bits` bits reaches 2^`bits`.

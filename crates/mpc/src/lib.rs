@@ -14,6 +14,7 @@ pub mod packing;
 mod pair;
 mod pool;
 mod products;
+mod slices;
 mod squares;
 mod tables;
 #[cfg(feature = "views")]
@@ -25,4 +26,5 @@ pub use packing::{bit_length, low, signed};
 pub use pair::Pair;
 pub use pool::Pool;
 pub use products::{Terms, add, subtract};
+pub use slices::in_slices;
 pub use tables::Picks;

@@ -1,7 +1,7 @@
 //! Words of any width, packed bit against bit.
 
-/// The widest word that fits one 128-bit access at any bit offset.
-const ONE_ACCESS: u32 = 120;
+/// Words move in pieces that fit one 64-bit access at any bit offset.
+const PIECE: u32 = 56;
 
 /// The low `width` bits of `word`, for a width of 1 to 128.
 #[inline(always)]
@@ -24,31 +24,30 @@ pub struct Writer {
     bytes: Vec<u8>,
     position: usize,
     /// The bits of the byte at `position` that are written already.
-    partial: u8,
+    partial: u64,
 }
 
 impl Writer {
     pub fn new(bits: usize) -> Self {
-        Self { bytes: vec![0; bits / 8 + 16], position: 0, partial: 0 }
+        Self { bytes: vec![0; bits / 8 + 8], position: 0, partial: 0 }
     }
 
     #[inline(always)]
-    pub fn put(&mut self, word: u128, width: u32) {
-        if width > ONE_ACCESS {
-            self.put_narrow(word, 64);
-            self.put_narrow(word >> 64, width - 64);
-        } else {
-            self.put_narrow(word, width);
+    pub fn put(&mut self, mut word: u128, mut width: u32) {
+        while width > PIECE {
+            self.put_piece(word as u64, PIECE);
+            (word, width) = (word >> PIECE, width - PIECE);
         }
+        self.put_piece(word as u64, width);
     }
 
     #[inline(always)]
-    fn put_narrow(&mut self, word: u128, width: u32) {
+    fn put_piece(&mut self, piece: u64, width: u32) {
         let (byte, offset) = (self.position / 8, self.position % 8);
-        let bits = low(word, width) << offset | u128::from(self.partial);
-        self.bytes[byte..byte + 16].copy_from_slice(&bits.to_le_bytes());
+        let bits = (piece & ((1 << width) - 1)) << offset | self.partial;
+        self.bytes[byte..byte + 8].copy_from_slice(&bits.to_le_bytes());
         self.position += width as usize;
-        self.partial = (bits >> ((offset + width as usize) & !7)) as u8;
+        self.partial = bits >> ((offset + width as usize) & !7);
     }
 
     pub fn finish(mut self) -> Vec<u8> {
@@ -60,19 +59,23 @@ impl Writer {
 /// The word of `width` bits that starts `position` bits into `bytes`.
 #[inline(always)]
 pub fn word_at(bytes: &[u8], position: usize, width: u32) -> u128 {
-    let window = |position: usize| {
+    let piece = |from: u32| {
+        let (position, width) = (position + from as usize, PIECE.min(width - from));
         let rest = &bytes[position / 8..];
-        let bits = match rest.first_chunk() {
-            Some(chunk) => u128::from_le_bytes(*chunk),
-            None => rest.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
-        };
-        bits >> (position % 8)
+        let bits =
+            rest.first_chunk().map_or_else(|| last_bytes(rest), |all| u64::from_le_bytes(*all));
+        u128::from(bits >> (position % 8) & ((1 << width) - 1)) << from
     };
-    if width > ONE_ACCESS {
-        low(low(window(position), 64) | window(position + 64) << 64, width)
-    } else {
-        low(window(position), width)
+    match width.div_ceil(PIECE) {
+        ..=1 => piece(0),
+        2 => piece(0) | piece(PIECE),
+        _ => piece(0) | piece(PIECE) | piece(2 * PIECE),
     }
+}
+
+#[cold]
+fn last_bytes(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 pub fn pack(words: &[u128], width: u32) -> Vec<u8> {

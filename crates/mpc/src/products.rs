@@ -164,8 +164,9 @@ fn for_each_term(
 ) {
     for item in 0..items {
         for (&shift, ot) in shifts.iter().zip(item * shifts.len()..) {
-            if lanes == 1 {
-                visit(item, ot, ot, shift);
+            if lanes == 1 && shift == 0 {
+                // The commonest case, in which the compiler can drop the shifts.
+                visit(item, ot, ot, 0);
             } else {
                 (0..lanes)
                     .for_each(|lane| visit(item * lanes + lane, ot, ot * lanes + lane, shift));

@@ -81,7 +81,7 @@ impl Lab<'_> {
     /// P, and the trained π, A and B.
     fn estimates(&self, flags: &str, inputs: &[String]) -> Result<(f64, [Vec<f64>; 3])> {
         let score = self.local(SCORE, flags, inputs)?["scores"][0]["log_likelihood"].as_f64();
-        let model = trained(&self.local(TRAIN, flags, inputs)?)?;
+        let model = trained(&self.local(TRAIN, &format!("{flags} --iterations 3"), inputs)?)?;
         let parameters = [model.start, model.transition.concat(), model.emission.concat()];
         Ok((score.context("no score")?, parameters))
     }

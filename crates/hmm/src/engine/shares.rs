@@ -2,7 +2,7 @@
 
 use covigil_crypto::Prg;
 use covigil_mpc::packing::pack_bits;
-use covigil_mpc::{Pair, Pool, add, bit_length, subtract};
+use covigil_mpc::{Pair, Pool, add, bit_length, in_slices, subtract};
 use covigil_wire::{Result, Session};
 
 use super::bystander::{COUNTS, EMISSIONS, RESULT, count_width};
@@ -12,7 +12,7 @@ use crate::windows::Pieces;
 use crate::{Format, MAX_STATES};
 
 /// Items compared or multiplied at a time, which bounds memory.
-const SLICE: usize = 1 << 14;
+const AT_ONCE: usize = 1 << 14;
 
 pub struct Shares<'a> {
     session: &'a Session,
@@ -79,11 +79,8 @@ impl Logs for Shares<'_> {
     }
 
     async fn less(&self, a: &[u128], b: &[u128]) -> Result<Vec<u8>> {
-        let mut bits = Vec::with_capacity(a.len());
-        for leads in subtract(a, b).chunks(SLICE) {
-            bits.extend(self.pair.is_negative(leads, self.width()).await?);
-        }
-        Ok(bits)
+        let leads = subtract(a, b);
+        in_slices(a.len(), AT_ONCE, async |slice| self.pair.is_negative(&leads[slice], self.width()).await).await
     }
 
     async fn select(&self, bits: &[u8], yes: &[u128], no: &[u128]) -> Result<Vec<u128>> {
@@ -99,22 +96,17 @@ impl Logs for Shares<'_> {
         let entries = 1u32 << bit_length(self.format.settings.observers as u128);
         let table: Vec<u128> =
             (0..entries).map(|n| self.format.encode(f64::from(n).ln())).collect();
-        let mut logs = Vec::with_capacity(counts.len());
-        for counts in counts.chunks(SLICE) {
-            logs.extend(self.pair.lookup(counts, &table, self.width()).await?);
-        }
-        Ok(logs)
+        let look_up = async |slice| self.pair.lookup(&counts[slice], &table, self.width()).await;
+        in_slices(counts.len(), AT_ONCE, look_up).await
     }
 
     async fn powers(&self, counts: &[u128], bases: &[u128]) -> Result<Vec<u128>> {
         let lanes = bases.len() / counts.len();
-        let at_a_time = (4 * SLICE).div_ceil(lanes);
-        let mut powers = Vec::with_capacity(bases.len());
-        for (counts, bases) in counts.chunks(at_a_time).zip(bases.chunks(at_a_time * lanes)) {
-            let counts = (counts, count_width(self.format));
-            powers.extend(self.pair.multiply(counts, bases, self.width()).await?);
-        }
-        Ok(powers)
+        in_slices(counts.len(), (4 * AT_ONCE).div_ceil(lanes), async |slice| {
+            let bases = &bases[slice.start * lanes..slice.end * lanes];
+            self.pair.multiply((&counts[slice], count_width(self.format)), bases, self.width()).await
+        })
+        .await
     }
 
     fn state(&self, state: usize) -> u128 {

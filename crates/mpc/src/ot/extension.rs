@@ -7,7 +7,7 @@
 use covigil_crypto::{Prg, WIDE_BLOCKS};
 use multiversion::multiversion;
 
-use super::transpose::{Line, STRIP, Strip, transpose};
+use super::transpose::{Row, Rows, WORDS, append_bits, transpose};
 
 const DIGIT_BITS: usize = 4;
 const DIGITS: usize = 128 / DIGIT_BITS;
@@ -15,7 +15,6 @@ const SEEDS: usize = 1 << DIGIT_BITS;
 
 /// OTs are made this many at a time, which is one wide AES call for each generator.
 pub const TILE: usize = 128 * WIDE_BLOCKS;
-const STRIPS: usize = TILE / STRIP;
 
 /// The bytes that the chooser sends for one tile.
 pub const TILE_BYTES: usize = (DIGITS - 1) * TILE / 8;
@@ -23,13 +22,10 @@ pub const TILE_BYTES: usize = (DIGITS - 1) * TILE / 8;
 /// The bytes of the sealed seeds.
 pub const SEALED_BYTES: usize = DIGITS * DIGIT_BITS * SEEDS * 16;
 
-/// One generator's output for a tile.
-type Row = [Line; STRIPS];
-
 /// The side whose choice bits pick keys.
 pub struct Chooser {
     generators: Vec<Prg>,
-    work: Work,
+    work: Box<Work>,
 }
 
 /// The side that knows both keys of every OT.
@@ -37,7 +33,7 @@ pub struct Offerer {
     pub delta: u128,
     /// For each digit d, the generators d ⊕ 1, d ⊕ 2, ... d ⊕ 15.
     generators: Vec<Prg>,
-    work: Work,
+    work: Box<Work>,
 }
 
 impl Chooser {
@@ -57,18 +53,17 @@ impl Chooser {
 
     /// Appends a tile's keys, their random choice bits, and the message for the offerer.
     pub fn extend(&mut self, keys: &mut Vec<u128>, bits: &mut Vec<u8>, message: &mut Vec<u8>) {
-        let mut choices = [[0; 8]; STRIPS];
+        let mut choices = [0; WORDS];
         for (digit, generators) in self.generators.chunks_mut(SEEDS).enumerate() {
-            let mut total = self.work.add_up(digit, generators);
+            let mut total = self.work.add_up(digit, generators, &[0; WORDS], 0);
             if digit == 0 {
                 choices = total;
             } else {
-                let total = total.as_flattened_mut();
-                total.iter_mut().zip(choices.as_flattened()).for_each(|(sum, bit)| *sum ^= bit);
-                message.extend_from_slice(bytemuck::cast_slice(total));
+                total.iter_mut().zip(&choices).for_each(|(sum, bit)| *sum ^= bit);
+                message.extend_from_slice(bytemuck::cast_slice(&total));
             }
         }
-        self.work.strips.iter_mut().for_each(|strip| transpose(strip, keys));
+        transpose(&mut self.work.rows, keys);
         append_bits(&choices, bits);
     }
 }
@@ -92,12 +87,15 @@ impl Offerer {
 
     /// Appends the keys for choice 0 of the tile whose message this is.
     pub fn extend(&mut self, message: &[u8], keys: &mut Vec<u128>) {
-        self.work.outputs[0] = [0; WIDE_BLOCKS];
-        for (digit, generators) in self.generators.chunks_mut(SEEDS - 1).enumerate() {
-            self.work.add_up(digit, generators);
+        // The corrections move every digit's rows onto the first digit's choice bits.
+        let corrections = message.chunks(TILE / 8).map(bytemuck::pod_read_unaligned);
+        let corrections = [[0; WORDS]].into_iter().chain(corrections);
+        let digits = self.generators.chunks_mut(SEEDS - 1).zip(corrections).enumerate();
+        for (digit, (generators, correction)) in digits {
+            let delta = (self.delta >> (digit * DIGIT_BITS)) as u64;
+            self.work.add_up(digit, generators, &correction, delta);
         }
-        correct(&mut self.work.strips, self.delta, message);
-        self.work.strips.iter_mut().for_each(|strip| transpose(strip, keys));
+        transpose(&mut self.work.rows, keys);
     }
 }
 
@@ -106,68 +104,50 @@ fn generator(seed: u128) -> Prg {
 }
 
 /// A tile's buffers.
+#[repr(align(64))]
 struct Work {
-    outputs: Vec<[u128; WIDE_BLOCKS]>,
-    strips: Vec<Strip>,
+    /// At the offerer, the first stays zero.
+    outputs: [[u128; WIDE_BLOCKS]; SEEDS],
+    rows: Rows,
 }
 
 impl Work {
-    fn new() -> Self {
-        Self { outputs: vec![[0; WIDE_BLOCKS]; SEEDS], strips: vec![[[0; 8]; 128]; STRIPS] }
+    fn new() -> Box<Self> {
+        Box::new(Self { outputs: [[0; WIDE_BLOCKS]; SEEDS], rows: [[0; WORDS]; 128] })
     }
 
     /// Fills a digit's four rows of the tile, and returns the sum of all the outputs.
-    fn add_up(&mut self, digit: usize, generators: &mut [Prg]) -> Row {
+    fn add_up(
+        &mut self,
+        digit: usize,
+        generators: &mut [Prg],
+        correction: &Row,
+        delta: u64,
+    ) -> Row {
         let outputs = &mut self.outputs[SEEDS - generators.len()..];
         generators.iter_mut().zip(outputs).for_each(|(generator, output)| generator.fill(output));
-        fold(bytemuck::cast_slice(&self.outputs), &mut self.strips, digit * DIGIT_BITS)
+        let rows = &mut self.rows.as_chunks_mut().0[digit];
+        fold(bytemuck::cast_ref(&self.outputs), correction, delta, rows)
     }
 }
 
-/// Row b is the sum of the outputs whose index has bit b.
+/// Row b is the sum of the outputs whose index has bit b, and of `correction` if `delta` has.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn fold(outputs: &[Row], strips: &mut [Strip], first_row: usize) -> Row {
-    let mut total = [[0; 8]; STRIPS];
-    for (number, (strip, total)) in strips.iter_mut().zip(&mut total).enumerate() {
-        let rows = &mut strip[first_row..first_row + DIGIT_BITS];
-        let lines: [Line; SEEDS] = std::array::from_fn(|index| outputs[index][number]);
-        for lane in 0..8 {
-            let mut sums = [0; DIGIT_BITS];
-            for (index, line) in lines.iter().enumerate() {
-                total[lane] ^= line[lane];
-                for (bit, sum) in sums.iter_mut().enumerate() {
-                    *sum ^= if index >> bit & 1 == 1 { line[lane] } else { 0 };
-                }
+fn fold(outputs: &[Row; SEEDS], correction: &Row, delta: u64, rows: &mut [Row; DIGIT_BITS]) -> Row {
+    let mut total = [0; WORDS];
+    for word in 0..WORDS {
+        let mut sums: [u64; SEEDS] = std::array::from_fn(|index| outputs[index][word]);
+        for (bit, row) in rows.iter_mut().enumerate() {
+            let mut odd = correction[word] & (delta >> bit & 1).wrapping_neg();
+            for pair in 0..SEEDS >> (bit + 1) {
+                odd ^= sums[2 * pair + 1];
+                sums[pair] = sums[2 * pair] ^ sums[2 * pair + 1];
             }
-            rows.iter_mut().zip(sums).for_each(|(row, sum)| row[lane] = sum);
+            row[word] = odd;
         }
+        total[word] = sums[0];
     }
     total
-}
-
-/// Moves every digit's rows onto the first digit's choice bits.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn correct(strips: &mut [Strip], delta: u128, message: &[u8]) {
-    let (lines, _) = message.as_chunks::<{ STRIP / 8 }>();
-    for row in DIGIT_BITS..128 {
-        let mask = ((delta >> row) as u64 & 1).wrapping_neg();
-        for (strip, line) in strips.iter_mut().zip(&lines[(row / DIGIT_BITS - 1) * STRIPS..]) {
-            let line: Line = bytemuck::cast(*line);
-            strip[row].iter_mut().zip(line).for_each(|(word, fix)| *word ^= fix & mask);
-        }
-    }
-}
-
-/// One byte for each bit, in the order in which [`transpose`] yields columns.
-fn append_bits(row: &Row, bits: &mut Vec<u8>) {
-    for line in row {
-        for byte in 0..8 {
-            let gathered = u64::from_le_bytes(line.map(|word| (word >> (8 * byte)) as u8));
-            bits.extend(
-                (0..8).flat_map(|bit| (gathered >> bit & 0x0101_0101_0101_0101).to_le_bytes()),
-            );
-        }
-    }
 }
 
 #[cfg(test)]

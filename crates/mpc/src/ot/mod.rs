@@ -5,6 +5,7 @@ mod extension;
 mod transpose;
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use covigil_crypto::{Group, Prg, TweakableHash};
 use covigil_wire::Result;
@@ -37,11 +38,33 @@ struct State {
     chooser: Chooser,
     offerer: Offerer,
     bits: Vec<u8>,
-    chosen_keys: Vec<u128>,
-    offered_keys: Vec<u128>,
+    chosen: Stock,
+    offered: Stock,
     /// Public, and the same on both sides.
     hash_keys: Prg,
     used: usize,
+}
+
+/// The keys of one direction, oldest first.
+#[derive(Default)]
+struct Stock {
+    keys: Vec<u128>,
+    /// Those that are unused, and that both sides have.
+    ready: Range<usize>,
+}
+
+impl Stock {
+    fn take(&mut self, count: usize) -> Range<usize> {
+        self.ready.start += count;
+        self.ready.start - count..self.ready.start
+    }
+
+    /// Frees the room of the used keys, and says how many they were.
+    fn drop_used(&mut self) -> usize {
+        let used = self.keys.drain(..self.ready.start).len();
+        self.ready = 0..self.ready.len();
+        used
+    }
 }
 
 impl Source {
@@ -73,8 +96,8 @@ impl Source {
             link.send(SEEDS, sealed.into())?;
             (chooser, offerer)
         };
-        let (bits, chosen_keys, offered_keys) = Default::default();
-        let state = State { chooser, offerer, bits, chosen_keys, offered_keys, hash_keys, used: 0 };
+        let (bits, chosen, offered) = Default::default();
+        let state = State { chooser, offerer, bits, chosen, offered, hash_keys, used: 0 };
         Ok(Self { side, state: state.into() })
     }
 
@@ -97,18 +120,16 @@ impl Source {
         }
         let [for_chosen, for_offered] = self.hashes();
         let state = &mut *self.state.borrow_mut();
-        let kept = (state.bits.len() - choosing, state.offered_keys.len() - offering);
-        let offered_keys = &state.offered_keys[kept.1..];
+        let (chosen, offered) = (state.chosen.take(choosing), state.offered.take(offering));
+        let offered_keys = &state.offered.keys[offered];
         let ots = RandomOts {
-            bits: state.bits.split_off(kept.0),
-            chosen: pads(&for_chosen, &state.chosen_keys[kept.0..], 0, lanes),
+            bits: state.bits[chosen.clone()].to_vec(),
+            chosen: pads(&for_chosen, &state.chosen.keys[chosen], 0, lanes),
             offered: [0, state.offerer.delta]
                 .map(|offset| pads(&for_offered, offered_keys, offset, lanes)),
         };
         #[cfg(feature = "views")]
         covigil_views::pads(self.side, &[&ots.chosen, &ots.offered[0], &ots.offered[1]]);
-        state.chosen_keys.truncate(kept.0);
-        state.offered_keys.truncate(kept.1);
         state.used += choosing + offering;
         Ok(ots)
     }
@@ -117,29 +138,34 @@ impl Source {
     fn shortage(&self, choosing: usize, offering: usize) -> Option<[usize; 2]> {
         let state = self.state.borrow();
         let spare = (state.used / 4).clamp(SPARE.0, SPARE.1);
-        let needs = [(choosing, state.bits.len()), (offering, state.offered_keys.len())];
+        let needs = [(choosing, state.chosen.ready.len()), (offering, state.offered.ready.len())];
         (needs.iter().any(|(need, stock)| need > stock))
             .then(|| needs.map(|(need, stock)| (need + spare).saturating_sub(stock).div_ceil(TILE)))
     }
 
     async fn refill(&self, channel: &Channel, [choosing, offering]: [usize; 2]) -> Result<()> {
-        let mut keys = Vec::with_capacity(choosing * TILE + self.state.borrow().bits.len());
-        let mut bits = Vec::with_capacity(keys.capacity());
-        let mut message = Vec::with_capacity(choosing * TILE_BYTES);
-        for _ in 0..choosing {
-            self.state.borrow_mut().chooser.extend(&mut keys, &mut bits, &mut message);
-        }
+        let message = self.state.borrow_mut().extend(choosing);
         let reply = channel.exchange(EXTENSION, message, offering * TILE_BYTES).await?;
-        // Only now do both sides have the new OTs, so only now do they enter the stock.
-        let state = &mut *self.state.borrow_mut();
-        keys.append(&mut state.chosen_keys);
-        bits.append(&mut state.bits);
-        (state.chosen_keys, state.bits) = (keys, bits);
-        let mut keys = Vec::with_capacity(offering * TILE + state.offered_keys.len());
-        reply.chunks(TILE_BYTES).for_each(|tile| state.offerer.extend(tile, &mut keys));
-        keys.append(&mut state.offered_keys);
-        state.offered_keys = keys;
+        let State { offerer, chosen, offered, .. } = &mut *self.state.borrow_mut();
+        offered.drop_used();
+        offered.keys.reserve(offering * TILE);
+        reply.chunks(TILE_BYTES).for_each(|tile| offerer.extend(tile, &mut offered.keys));
+        chosen.ready.end += choosing * TILE;
+        offered.ready.end += offering * TILE;
         Ok(())
+    }
+}
+
+impl State {
+    /// Makes tiles to choose in, and returns their message.
+    fn extend(&mut self, tiles: usize) -> Vec<u8> {
+        self.bits.drain(..self.chosen.drop_used());
+        self.chosen.keys.reserve(tiles * TILE);
+        let mut message = Vec::with_capacity(tiles * TILE_BYTES);
+        for _ in 0..tiles {
+            self.chooser.extend(&mut self.chosen.keys, &mut self.bits, &mut message);
+        }
+        message
     }
 }
 

@@ -1,43 +1,62 @@
-//! Turning 128 rows of bits into 128-bit columns, in vector registers.
+//! Turning 128 rows of bits into 128-bit columns.
+//!
+//! Every inner loop runs along a row, which is the shape that compilers vectorise well.
 
+use covigil_crypto::WIDE_BLOCKS;
 use multiversion::multiversion;
 
-/// The columns in a strip.
-pub const STRIP: usize = 512;
+/// The 64-bit words in a row: one wide AES call's output.
+pub const WORDS: usize = 2 * WIDE_BLOCKS;
 
-/// One row of a strip.
-pub type Line = [u64; STRIP / 64];
+pub type Row = [u64; WORDS];
 
-pub type Strip = [Line; 128];
+pub type Rows = [Row; 128];
 
-/// Appends the strip's columns: bit 0 of each of a line's words, then bit 1 of each, and so on.
+/// Appends the columns: those at bit 0 of each word, then those at bit 1, and so on.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub fn transpose(strip: &mut Strip, columns: &mut Vec<u128>) {
-    swap_corners::<32>(strip);
-    swap_corners::<16>(strip);
-    swap_corners::<8>(strip);
-    swap_corners::<4>(strip);
-    swap_corners::<2>(strip);
-    swap_corners::<1>(strip);
-    let (upper, lower) = strip.split_at(64);
+pub fn transpose(rows: &mut Rows, columns: &mut Vec<u128>) {
+    for sixteen in rows.chunks_exact_mut(16) {
+        two_levels::<1>(sixteen);
+        two_levels::<4>(sixteen);
+    }
+    two_levels::<16>(rows);
+    let (upper, lower) = rows.split_at(64);
+    let mut halves = [[0u64; 2]; WORDS];
     for (upper, lower) in upper.iter().zip(lower) {
-        let halves: [u64; 16] = std::array::from_fn(|half| [upper, lower][half % 2][half / 2]);
-        columns.extend_from_slice(&bytemuck::cast::<_, [u128; 8]>(halves));
+        (0..WORDS).for_each(|word| halves[word] = [upper[word], lower[word]]);
+        columns.extend_from_slice(&bytemuck::cast::<_, [u128; WORDS]>(halves));
     }
 }
 
-/// In every square of 2·SIDE bits, swaps the two corners that lie off the diagonal.
+/// Appends a byte for each bit of `row`, in the order in which [`transpose`] yields columns.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn append_bits(row: &Row, bits: &mut Vec<u8>) {
+    for bit in 0..64 {
+        bits.extend(row.iter().map(|word| (word >> bit) as u8 & 1));
+    }
+}
+
+/// Two of the six levels of a 64 by 64 transpose: on squares of twice and four times `SIDE`.
 #[inline(always)]
-fn swap_corners<const SIDE: usize>(strip: &mut Strip) {
-    let mask = u64::MAX / ((1 << SIDE) + 1);
-    for square in strip.chunks_exact_mut(2 * SIDE) {
-        let (upper, lower) = square.split_at_mut(SIDE);
-        for (upper, lower) in upper.as_flattened_mut().iter_mut().zip(lower.as_flattened_mut()) {
-            let difference = (*upper >> SIDE ^ *lower) & mask;
-            *upper ^= difference << SIDE;
-            *lower ^= difference;
+fn two_levels<const SIDE: usize>(rows: &mut [Row]) {
+    for square in rows.as_flattened_mut().chunks_exact_mut(4 * SIDE * WORDS) {
+        let (upper, lower) = square.split_at_mut(2 * SIDE * WORDS);
+        let ((a, b), (c, d)) = (upper.split_at_mut(SIDE * WORDS), lower.split_at_mut(SIDE * WORDS));
+        for ((a, b), (c, d)) in a.iter_mut().zip(b).zip(c.iter_mut().zip(d)) {
+            swap_corners(a, b, SIDE);
+            swap_corners(c, d, SIDE);
+            swap_corners(a, c, 2 * SIDE);
+            swap_corners(b, d, 2 * SIDE);
         }
     }
+}
+
+/// Swaps the corners off the diagonal, for two rows that lie `side` apart.
+#[inline(always)]
+fn swap_corners(upper: &mut u64, lower: &mut u64, side: usize) {
+    let differences = (*upper >> side ^ *lower) & (u64::MAX / ((1 << side) + 1));
+    *upper ^= differences << side;
+    *lower ^= differences;
 }
 
 #[cfg(test)]
@@ -46,13 +65,13 @@ mod tests {
 
     #[test]
     fn each_column_holds_one_bit_of_every_row() {
-        let mut rows: Strip = [[0; 8]; 128];
+        let mut rows: Rows = [[0; WORDS]; 128];
         covigil_crypto::Prg::from_seed([5; 16]).fill_bytes(bytemuck::cast_slice_mut(&mut rows));
         let mut columns = Vec::new();
         transpose(&mut rows.clone(), &mut columns);
         let column = |at: usize| {
-            (0..128).map(|row| u128::from(rows[row][at % 8] >> (at / 8) & 1) << row).sum()
+            (0..128).map(|row| u128::from(rows[row][at % WORDS] >> (at / WORDS) & 1) << row).sum()
         };
-        assert_eq!(columns, (0..STRIP).map(column).collect::<Vec<u128>>());
+        assert_eq!(columns, (0..64 * WORDS).map(column).collect::<Vec<u128>>());
     }
 }

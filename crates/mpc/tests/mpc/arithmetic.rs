@@ -8,7 +8,7 @@ use crate::world::{open, random, run, share, share_bits};
 fn numbers(width: u32) -> Vec<u128> {
     let top = 1u128 << (width - 1);
     let mixed =
-        random(width, 59).into_iter().map(|x| (signed(x, width) >> (x >> 120) % 128) as u128);
+        random(width, 59).into_iter().map(|x| (signed(x, width) >> ((x >> 120) % 128)) as u128);
     [0, 1, u128::MAX, top, top - 1].into_iter().chain(mixed).map(|x| low(x, width)).collect()
 }
 
