@@ -4,6 +4,7 @@ mod docs;
 mod faults;
 mod frame;
 mod fuzz;
+mod hmm;
 mod mail;
 mod public_data;
 mod report;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use covigil::classifier::{DraftOptions, draft_schema, load_rows};
 
-use crate::support::{Scratch, repository};
+use crate::hmm::assert_close;
+use crate::support::{Group, Scratch, repository};
 
 fn data(name: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("COVIGIL_DATA").map_or(repository("../shared/data"), Into::into);
@@ -43,4 +44,28 @@ fn every_message_of_spamassassin_is_read() {
     let scratch = Scratch::new();
     scratch.shell(&format!("tar -xf '{}'", archive.display())).ok();
     assert_eq!(census(scratch.path("spamassassin"), None, "spam_2"), [5, 6_046, 1_396]);
+}
+
+#[test]
+fn a_real_log_split_between_two_members_is_trained_on_and_scored() {
+    let Some(log) = data("logs/sshd/OpenSSH_2k.log") else { return };
+    let scratch = Scratch::new();
+    // All lines of one connection carry its process number, and go to one member.
+    for (member, digits) in [("a", "02468"), ("b", "13579")] {
+        let range = "--from 2016-12-10T06:00:00Z --to 2016-12-10T12:00:00Z";
+        let lines = format!("grep -E 'sshd\\[[0-9]*[{digits}]\\]' '{}'", log.display());
+        scratch.shell(&format!("{lines} | covigil symbols --input - {range} --out {member}.csv")).ok();
+    }
+    let group = Group::new(&scratch, "party1,party2");
+    for (job, result, tolerance) in [
+        ("train --model ssh --out trained.json", "model", 1e-5),
+        ("score --model trained.json --window 60 --score-step 0", "scores", 1e-4),
+    ] {
+        let dry_run = format!("covigil local {job} --engine clear --input a.csv --input b.csv --json");
+        let expected = scratch.run(&dry_run).json();
+        let [a, b] = ["a", "b"].map(|member| format!("{job} --input {member}.csv --json"));
+        for outcome in group.run([("party2", &b), ("party1", &a)]) {
+            assert_close(&outcome.json()[result], &expected[result], tolerance);
+        }
+    }
 }
