@@ -60,11 +60,13 @@ fn windows_are_scored_and_a_short_last_one_joins_the_one_before() {
     ]);
     let score = format!("covigil local score --model m.json {BOTH} --window 32");
     for engine in ["shares", "paillier", "clear"] {
-        let document = scratch.run(&format!("{score} --engine {engine} --score-step 0 --json")).json();
+        let document =
+            scratch.run(&format!("{score} --engine {engine} --score-step 0 --json")).json();
         assert_close(&document["scores"], &expected, 1e-5);
     }
     let table = scratch.run(&score);
-    let scores: Vec<_> = table.ok().lines().filter_map(|line| line.split(' ').next_back()).collect();
+    let scores: Vec<_> =
+        table.ok().lines().filter_map(|line| line.split(' ').next_back()).collect();
     assert_eq!(scores, ["log-likelihood", "-4", "-10.2", "impossible"]);
 }
 
@@ -72,15 +74,20 @@ fn windows_are_scored_and_a_short_last_one_joins_the_one_before() {
 fn a_trained_model_is_written_and_can_be_used() {
     let scratch = scratch();
     let train = format!("covigil local train --model m.json {BOTH} --pseudocount 0 --json");
-    let document = scratch.run(&format!("{train} --tolerance 1e-3 --freeze start --out t.json")).json();
+    let document =
+        scratch.run(&format!("{train} --tolerance 1e-3 --freeze start --out t.json")).json();
     let mut expected = telling();
     expected["transition"] = json!([[39.0 / 40.0, 1.0 / 40.0], [0, 1]]);
     assert_close(&document, &json!({"model": expected, "iterations": 3}), 1e-6);
     assert_eq!(serde_json::from_str::<Value>(&scratch.read("t.json")).unwrap(), document["model"]);
 
-    let document = scratch.run(&format!("covigil local decode --model t.json {BOTH} --json")).json();
+    let document =
+        scratch.run(&format!("covigil local decode --model t.json {BOTH} --json")).json();
     let path = [vec![0; 40], vec![1; 30]].concat();
-    assert_eq!(document["paths"], json!([{"stream": "x", "path": path}, {"stream": "y", "path": null}]));
+    assert_eq!(
+        document["paths"],
+        json!([{"stream": "x", "path": path}, {"stream": "y", "path": null}])
+    );
     assert_eq!(document["states"], json!(["low", "high"]));
 }
 
@@ -105,7 +112,10 @@ fn a_bad_job_is_refused_with_its_cause() {
     for (job, cause) in [
         ("score --model bad.json", "row 1 of \"transition\" must sum to 1"),
         ("score --model m.json --input range.csv", "range.csv, line 42"),
-        ("score --model m.json --input short.csv", "31 slots, a window shorter than --min-window 32"),
+        (
+            "score --model m.json --input short.csv",
+            "31 slots, a window shorter than --min-window 32",
+        ),
         ("score --model m.json --window 8", "--window 8 is shorter than --min-window 32"),
         ("score --model m.json --scale 1e15", "could overflow"),
         ("score --model m.json --score-step=-1", "0 or more"),
@@ -131,7 +141,10 @@ fn members_with_different_settings_are_told_which() {
     scratch.write("renamed.csv", scratch.read("b.csv").replace("y,", "z,"));
     for (flags, cause) in [
         ("other.json --input b.csv", "the model's transition is"),
-        ("m.json --input longer.csv", "stream length in slots is 70, 32 at party1 but 70, 33 at party2"),
+        (
+            "m.json --input longer.csv",
+            "stream length in slots is 70, 32 at party1 but 70, 33 at party2",
+        ),
         ("m.json --input renamed.csv", "stream names is"),
         ("m.json --input b.csv --score-step 0", "--score-step is 0.1 at party1 but 0 at party2"),
         ("m.json --input b.csv --emission m.json", "--emission is not given at party1"),

@@ -54,14 +54,17 @@ fn a_real_log_split_between_two_members_is_trained_on_and_scored() {
     for (member, digits) in [("a", "02468"), ("b", "13579")] {
         let range = "--from 2016-12-10T06:00:00Z --to 2016-12-10T12:00:00Z";
         let lines = format!("grep -E 'sshd\\[[0-9]*[{digits}]\\]' '{}'", log.display());
-        scratch.shell(&format!("{lines} | covigil symbols --input - {range} --out {member}.csv")).ok();
+        scratch
+            .shell(&format!("{lines} | covigil symbols --input - {range} --out {member}.csv"))
+            .ok();
     }
     let group = Group::new(&scratch, "party1,party2");
     for (job, result, tolerance) in [
         ("train --model ssh --out trained.json", "model", 1e-5),
         ("score --model trained.json --window 60 --score-step 0", "scores", 1e-4),
     ] {
-        let dry_run = format!("covigil local {job} --engine clear --input a.csv --input b.csv --json");
+        let dry_run =
+            format!("covigil local {job} --engine clear --input a.csv --input b.csv --json");
         let expected = scratch.run(&dry_run).json();
         let [a, b] = ["a", "b"].map(|member| format!("{job} --input {member}.csv --json"));
         for outcome in group.run([("party2", &b), ("party1", &a)]) {

@@ -80,7 +80,10 @@ impl Logs for Shares<'_> {
 
     async fn less(&self, a: &[u128], b: &[u128]) -> Result<Vec<u8>> {
         let leads = subtract(a, b);
-        in_slices(a.len(), AT_ONCE, async |slice| self.pair.is_negative(&leads[slice], self.width()).await).await
+        in_slices(a.len(), AT_ONCE, async |slice| {
+            self.pair.is_negative(&leads[slice], self.width()).await
+        })
+        .await
     }
 
     async fn select(&self, bits: &[u8], yes: &[u128], no: &[u128]) -> Result<Vec<u128>> {
@@ -104,7 +107,9 @@ impl Logs for Shares<'_> {
         let lanes = bases.len() / counts.len();
         in_slices(counts.len(), (4 * AT_ONCE).div_ceil(lanes), async |slice| {
             let bases = &bases[slice.start * lanes..slice.end * lanes];
-            self.pair.multiply((&counts[slice], count_width(self.format)), bases, self.width()).await
+            self.pair
+                .multiply((&counts[slice], count_width(self.format)), bases, self.width())
+                .await
         })
         .await
     }
