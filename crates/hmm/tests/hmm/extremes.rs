@@ -83,3 +83,17 @@ fn the_roundings_of_a_hundred_observers_do_not_pile_up() {
         assert_scores(&world.score(0.0), &dry_run(&world).score(0.0), quiet);
     }
 }
+
+/// Sums compare their terms at a width that follows from the model's smallest entries.
+#[test]
+fn terms_may_lie_as_far_apart_as_the_model_allows() {
+    for (least, observers) in [(1e-9, 3), (1e-40, 2), (1e-130, 30), (5e-324, 2), (5e-324, 6)] {
+        let two = || vec![vec![1.0 - least, least], vec![least, 1.0 - least]];
+        let model = Model::new(two().remove(1), two(), two()).unwrap();
+        let streams = vec![[0, 0, 0, 1, 0, 1, 1, 1].repeat(6), vec![0; 5]];
+        let world = World::new(&model, &vec![streams; observers], Kind::Shares);
+        assert_scores(&world.score(0.0), &dry_run(&world).score(0.0), least);
+        let expected = parameters(&dry_run(&world).train(Training::plain(2)).model);
+        assert_parameters(&world.train(Training::plain(2)).model, &expected, least);
+    }
+}
