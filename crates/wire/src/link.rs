@@ -246,6 +246,10 @@ impl Channel {
     }
 
     pub fn close(&self) {
+        // Another thread may have failed the run, and not have told this peer yet.
+        if let Some(error) = self.run().failure() {
+            self.abort(&error);
+        }
         lock(&self.state).outbox.close();
         self.pump();
     }

@@ -24,7 +24,9 @@ impl Settings {
 
     /// A large setting, such as a model, of which only a digest is sent.
     pub fn set_digest<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> &mut Settings {
-        let digest = digest("setting", &[name.as_bytes(), &value::encode(value)]);
+        // JSON names its fields. Without names, values that skip different fields can look alike.
+        let json = serde_json::to_vec(value).expect("settings are plain data");
+        let digest = digest("setting", &[name.as_bytes(), &json]);
         self.set(name, format_args!("digest {}", hex::encode(&digest[..12])))
     }
 
@@ -59,5 +61,26 @@ impl Settings {
             let differences: Vec<_> = names.filter_map(|name| describe(name)).take(32).collect();
             (!differences.is_empty()).then(|| differences.join("; "))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digests_tell_which_optional_field_is_set() {
+        #[derive(Serialize)]
+        struct Column {
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            others: bool,
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            missing: bool,
+        }
+        let [a, b] = [true, false].map(|others| {
+            Settings::new("tree").set_digest("schema", &Column { others, missing: !others }).clone()
+        });
+        assert!(a.differences("a", &b, "b").unwrap().starts_with("schema is digest"));
+        assert_eq!(a.differences("a", &a, "b"), None);
     }
 }

@@ -1,4 +1,6 @@
 //! Small structured messages. The only module that knows bincode.
+//!
+//! bincode names no fields, so a message must not use serde's `skip`, `flatten` or `untagged`.
 
 use bincode::config::{self, Config};
 use bytes::Bytes;

@@ -62,7 +62,11 @@ fn soak_gives_the_right_answer_or_a_clear_error() {
             let after =
                 if rng.random() { span * share } else { 200.0 * (span / 200.0).powf(share) };
             let reaction = Trial { victim, mishap, after: after as u64 }.run(&stage);
-            reactions.lock().unwrap().push(reaction);
+            let mut reactions = reactions.lock().unwrap();
+            reactions.push(reaction);
+            if reactions.len() % 100 == 0 {
+                println!("{} of {jobs} jobs", reactions.len());
+            }
         }
     });
     let reactions = reactions.into_inner().unwrap();
