@@ -52,3 +52,18 @@ impl Run {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Link, frame::Frame};
+
+    #[test]
+    fn a_link_closed_while_another_thread_fails_the_run_still_gives_the_cause() {
+        let (link, error) = (Link::new("peer"), Error::Absent("someone".into()));
+        // The first half of `fail`.
+        link.channel().run().failure.set(error.clone()).unwrap();
+        link.channel().close();
+        assert_eq!(link.channel().next_frame(1), Some(Frame::Abort(error)));
+    }
+}

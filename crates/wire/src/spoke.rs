@@ -1,6 +1,10 @@
 //! A member that dials the hub.
 
-use std::{cell::OnceCell, io, time::Duration};
+use std::{
+    cell::{Cell, OnceCell},
+    io,
+    time::Duration,
+};
 
 use tokio::{
     net::TcpStream,
@@ -37,21 +41,25 @@ impl Spoke {
     }
 
     pub async fn attend(&self, terms: &Terms<'_>, patience: Option<Duration>) -> Result<Session> {
-        let reached = OnceCell::new();
+        let (dialled, is_welcome) = (OnceCell::new(), Cell::new(false));
         let attending = async {
             let link = self.dial_until_answered().await?;
+            dialled.get_or_init(|| link.clone());
             hello::greet(&link, &self.membership, Purpose::Join(terms.settings.clone())).await?;
+            is_welcome.set(true);
             tracing::info!("connected to {}", self.hub());
-            agreement::attend(reached.get_or_init(|| link).clone(), terms).await
+            agreement::attend(link, terms).await
         };
         if let Ok(outcome) = timeout(patience.unwrap_or(Duration::MAX), attending).await {
             return outcome;
         }
-        let Some(link) = reached.into_inner() else { return Err(Error::Absent(self.hub())) };
-        let absence = Error::Absent("the others".into());
-        let (member, cause) = (self.membership.member().name.clone(), format!("it {absence}"));
-        link.channel().run().fail(Error::Aborted { member, cause });
-        close_all(&[link]).await;
+        let absence =
+            Error::Absent(if is_welcome.get() { "the others".into() } else { self.hub() });
+        if let Some(link) = dialled.into_inner() {
+            let (member, cause) = (self.membership.member().name.clone(), format!("it {absence}"));
+            link.channel().run().fail(Error::Aborted { member, cause });
+            close_all(&[link]).await;
+        }
         Err(absence)
     }
 
