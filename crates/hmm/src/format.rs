@@ -87,6 +87,8 @@ pub struct Format {
     pub settings: Settings,
     pub(crate) extent: Extent,
     pub(crate) secrecy: Secrecy,
+    /// The bits to which one unbiased step is kept.
+    pub(crate) precision: u32,
     pub ring: LogRing,
     pub(crate) packing: Option<Packing>,
     /// Whether a probability of zero can arise.
@@ -140,14 +142,27 @@ impl Format {
         let precision = bit_length(u128::from(settings.scale - 1)).max(10) + GUARD_BITS;
         // Observers who see the same symbol round its log the same way.
         let roundings = extent.longest * settings.observers.div_ceil(2);
-        let ring = LogRing::new(precision, largest, roundings)
+        // A curve's error at one point leans one way, so on a constant stream it would pile up.
+        let curves = (precision + bit_length(extent.longest as u128 >> 13)).min(MAX_PRECISION);
+        let ring = LogRing::new(curves, largest, roundings)
             .ok_or(Refusal::Overflow(extent.longest))?
             .with_gap(gap);
         let masks = 4 * extent.total as u128 * (model.state_count() as u128).pow(3);
         let packing = (settings.kind == Kind::Paillier)
             .then(|| Packing::new(&settings, ring.width(), masks))
             .transpose()?;
-        Ok(Self { settings, extent, secrecy, ring, packing, has_zeros, reach, zero, largest })
+        Ok(Self {
+            settings,
+            extent,
+            secrecy,
+            precision,
+            ring,
+            packing,
+            has_zeros,
+            reach,
+            zero,
+            largest,
+        })
     }
 
     /// The finest step to which a log is opened: 1/L.

@@ -38,7 +38,7 @@ impl Budget {
         // A transition comes next, so no state's future outweighs another's by more than this.
         let spread =
             largest(&|state| into(state).fold(0.0, f64::max) / into(state).fold(1.0, f64::min));
-        let needed = f64::from(format.ring.precision()) + (2.0 * states as f64 * spread).log2();
+        let needed = f64::from(format.precision) + (2.0 * states as f64 * spread).log2();
         let after_rescaling = f64::from(top) - f64::from(Span::COARSE + 1);
         let (block, least) = (1..=MAX_BLOCK)
             .zip(least_remainders(model, columns))

@@ -57,6 +57,14 @@ fn a_state_that_falls_far_behind_can_still_win() {
 }
 
 #[test]
+fn errors_do_not_pile_up_on_a_long_constant_stream() {
+    let symbols = vec![vec![vec![0; 40_000]]; 3];
+    let [clear, shares] = [Kind::Clear, Kind::Shares]
+        .map(|kind| World::new(&Model::preset("paper").unwrap(), &symbols, kind).score(0.0));
+    assert!((shares[0].unwrap() - clear[0].unwrap()).abs() < 5e-5, "{shares:?} for {clear:?}");
+}
+
+#[test]
 fn the_scaled_form_survives_the_symbols_that_lose_most() {
     let mut rng = StdRng::seed_from_u64(3);
     for small in [1e-2, 1e-3, 1e-4, 1e-6] {
