@@ -105,10 +105,6 @@ impl PublicKey {
         self.add(a, &self.negate(b))
     }
 
-    pub fn multiply_plain(&self, ciphertext: &Ciphertext, factor: &Integer) -> Ciphertext {
-        Ciphertext(power(&ciphertext.0, factor, &self.n_squared))
-    }
-
     /// The bytes of every encoded ciphertext.
     pub fn ciphertext_len(&self) -> usize {
         2 * Self::encoded_len(self.bits())

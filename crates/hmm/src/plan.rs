@@ -9,7 +9,7 @@ use crate::{Format, Kind};
 
 /// What a flight of messages is taken to cost, in sums of two logs on shares. It is about 20 on
 /// one host and 700 between hosts 20 ms apart.
-const FLIGHT: f64 = 150.0;
+const FLIGHT: f64 = 60.0;
 
 /// The flights of one such sum.
 const SUM_FLIGHTS: f64 = 5.0;

@@ -9,10 +9,7 @@ use covigil_ingest::{follow::Shape, symbols::names_digest, time};
 use covigil_wire::Settings;
 
 use super::log_flags::{By, LogFlags, Slotting};
-use crate::{
-    job::{Context, Engine},
-    model_file::ModelFlags,
-};
+use crate::{job::Context, model_file::ModelFlags};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -51,10 +48,6 @@ impl WatchingFlags {
     }
 
     pub fn check(&self, cx: &Context) -> Result<Watching> {
-        ensure!(
-            cx.engine != Engine::Paillier,
-            "alarms have no paillier engine; use shares or clear"
-        );
         let Self { window, min_window, .. } = *self;
         ensure!(
             window >= min_window,

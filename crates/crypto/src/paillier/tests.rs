@@ -83,7 +83,6 @@ fn arithmetic_holds_at_every_size() {
             (public.add(&a, &b), x.clone() + &y),
             (public.subtract(&a, &b), x.clone() - &y),
             (public.add_plain(&a, &y), x.clone() + &y),
-            (public.multiply_plain(&a, &(-3).into()), x.clone() * -3),
             (public.trivial(&y), y),
         ];
         for (ciphertext, expected) in cases {

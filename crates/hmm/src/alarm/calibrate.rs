@@ -8,7 +8,6 @@ use std::ops::Range;
 use covigil_mpc::Pair;
 use covigil_wire::Result;
 
-use super::panel::Seat;
 use super::threshold::STEP;
 use super::{Panel, SharedMeasures, Threshold};
 use crate::engine::Shares;
@@ -19,9 +18,9 @@ const COUNT_WIDTH: u32 = 40;
 impl Panel<'_> {
     /// The lowest threshold that at most `alarms` of the windows in `history` exceed.
     pub async fn calibrate(&self, history: &[SharedMeasures], alarms: u64) -> Result<Threshold> {
-        let (breadth, steps): (Option<u32>, i64) = match &self.seat {
-            Seat::Pair(shares) => self.search(shares, history, alarms).await?,
-            Seat::Observer(_) => self.session.link(0).recv_value("threshold").await?,
+        let (breadth, steps): (Option<u32>, i64) = match self.seat.shares() {
+            Some(shares) => self.search(shares, history, alarms).await?,
+            None => self.session.link(0).recv_value("threshold").await?,
         };
         for observer in (2..self.session.members().len()).filter(|_| self.session.me() == 0) {
             self.session.link(observer).send_value("threshold", &(breadth, steps))?;

@@ -4,11 +4,15 @@ use covigil_wire::Result;
 use futures::FutureExt;
 
 use super::quiet::{Unusable, entropy, without_alarm_states};
-use crate::engine::{Clear, Logs, over};
+use crate::engine::{Clear, Engine, LogOf, Logs, over};
 use crate::{Extent, Format, Kind, MISSING, Model, Observer, Secrecy, Settings, log_likelihoods};
 
 /// The most slots in a window.
 pub const MAX_WINDOW: usize = 4096;
+
+/// A daemon has no end, so chances of failure are bounded over this many slots, which is more than
+/// any file may hold.
+const JOB_SLOTS: usize = 1 << 28;
 
 /// The most that one member adds to a window's breadth, so that it cannot look like many.
 pub(super) const BREADTH_CAP: u32 = 2;
@@ -48,7 +52,7 @@ impl Detector {
         has_counts: bool,
         settings: Settings,
     ) -> Result<Self, Unusable> {
-        let extent = Extent { longest: window, total: window };
+        let extent = Extent { longest: window, total: JOB_SLOTS };
         let format =
             |kind| Format::new(Settings { kind, ..settings }, model, Secrecy::None, extent);
         Ok(Self {
@@ -58,7 +62,7 @@ impl Detector {
             window,
             has_counts,
             clear: format(Kind::Clear)?,
-            shared: format(Kind::Shares)?,
+            shared: format(settings.kind)?,
         })
     }
 
@@ -95,16 +99,16 @@ impl Detector {
 
     /// Each window's evidence, and its likelihood under the quiet model. Where that is zero, the
     /// evidence means nothing. `windows` has a list for each observer that this process holds.
-    pub(super) async fn evidence<L: Logs>(
+    pub(super) async fn evidence<E: Engine>(
         &self,
-        logs: &L,
+        engine: &E,
         windows: &[Vec<&[u16]>],
-    ) -> Result<(Vec<L::Log>, Vec<L::Log>)> {
+    ) -> Result<(Vec<LogOf<E>>, Vec<LogOf<E>>)> {
         let under = async |model: &Model| {
             let emission = &model.emission;
             let observers: Vec<_> =
                 windows.iter().map(|windows| Observer { emission, windows }).collect();
-            log_likelihoods(logs, model, &observers, &|_, _| {}).await
+            log_likelihoods(engine, model, &observers, &|_, _| {}).await
         };
         let rival = match self.entropy {
             None => under(&self.model).await?,
@@ -113,7 +117,8 @@ impl Detector {
                     let symbols = windows.iter().flat_map(|windows| windows[at]);
                     symbols.filter(|&&symbol| symbol != MISSING).count() as f64
                 };
-                logs.pool((0..windows[0].len()).map(|at| -entropy * observed(at)).collect()).await?
+                let usual = (0..windows[0].len()).map(|at| -entropy * observed(at));
+                engine.logs().pool(usual.collect()).await?
             }
         };
         let quiet = under(&self.quiet).await?;

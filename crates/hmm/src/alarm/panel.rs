@@ -8,7 +8,7 @@ use super::detector::BREADTH_CAP;
 use super::threshold::TIE;
 use super::{Detector, Threshold};
 use crate::Format;
-use crate::engine::{Bystander, Logs, Shares};
+use crate::engine::{Logs, Seat, Shares};
 
 /// All members call the same methods in the same order, on equally many windows.
 pub struct Panel<'a> {
@@ -17,11 +17,6 @@ pub struct Panel<'a> {
     pub(super) format: &'a Format,
     pool: Pool<'a>,
     pub(super) seat: Seat<'a>,
-}
-
-pub(super) enum Seat<'a> {
-    Pair(Box<Shares<'a>>),
-    Observer(Bystander<'a>),
 }
 
 /// This member's shares of some windows' measures. Outside the pair there are none.
@@ -37,10 +32,7 @@ pub struct SharedMeasures {
 impl<'a> Panel<'a> {
     pub async fn new(session: &'a Session, detector: &'a Detector, prg: Prg) -> Result<Self> {
         let (pool, format) = (Pool::new(session).await?, &detector.shared);
-        let seat = match session.me() {
-            0 | 1 => Seat::Pair(Shares::new(session, format, prg).await?.into()),
-            _ => Seat::Observer(Bystander::new(session, format).await?),
-        };
+        let seat = Seat::new(session, format, prg).await?;
         Ok(Self { session, detector, format, pool, seat })
     }
 
@@ -55,15 +47,15 @@ impl<'a> Panel<'a> {
             let sums = self.pool.sum("pooled breadth", own.collect(), self.breadth_width()).await?;
             measures.breadth.extend(sums.into_iter().flatten().map(|share| share as u16));
         }
-        let shares = match &self.seat {
-            Seat::Pair(shares) => &**shares,
-            Seat::Observer(observer) => {
-                return self.detector.evidence(observer, &windows).await.map(|_| measures);
+        let quiet;
+        (measures.evidence, quiet) = match &self.seat {
+            Seat::Shares(engine) => self.detector.evidence(&**engine, &windows).await?,
+            Seat::Paillier(engine) => self.detector.evidence(&**engine, &windows).await?,
+            Seat::Bystander(engine) => {
+                return self.detector.evidence(engine, &windows).await.map(|_| measures);
             }
         };
-        let quiet;
-        (measures.evidence, quiet) = self.detector.evidence(shares, &windows).await?;
-        if self.format.has_zeros {
+        if let Some(shares) = self.seat.shares().filter(|_| self.format.has_zeros) {
             measures.impossible = shares.impossible(&quiet).await?;
             let none = vec![shares.constant(0.0); quiet.len()];
             measures.evidence =
@@ -76,7 +68,7 @@ impl<'a> Panel<'a> {
     pub async fn judge(&self, symbols: &[u16], threshold: Option<Threshold>) -> Result<Vec<u8>> {
         assert!(threshold.is_some() || self.session.me() != 0);
         let measures = self.measure(symbols).await?;
-        let Seat::Pair(shares) = &self.seat else { return Ok(Vec::new()) };
+        let Some(shares) = self.seat.shares() else { return Ok(Vec::new()) };
         let Threshold { evidence, breadth } =
             threshold.unwrap_or(Threshold { evidence: 0.0, breadth: None });
         let mut alarms = self.has_evidence(shares, &measures, evidence).await?;

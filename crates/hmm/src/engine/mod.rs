@@ -9,17 +9,19 @@ mod bystander;
 mod clear;
 mod packing;
 mod paillier;
+mod seat;
 mod shares;
 #[cfg(feature = "views")]
 pub mod views;
 
-use covigil_crypto::Prg;
-use covigil_wire::{Result, Session};
+use covigil_wire::Result;
 
 pub use self::bystander::Bystander;
 pub use self::clear::Clear;
 pub(crate) use self::packing::Packing;
 pub use self::paillier::Paillier;
+pub(crate) use self::seat::Seat;
+pub use self::seat::run;
 pub use self::shares::Shares;
 use crate::Format;
 use crate::scaled::Scaled;
@@ -177,24 +179,4 @@ pub trait Task {
     type Output;
 
     async fn run<E: Engine>(self, engine: &E) -> Result<Self::Output>;
-}
-
-/// Sets up this member's engine and runs `task` on it. `prg` is [`Prg::from_os`] outside tests.
-pub async fn run<T: Task>(
-    session: &Session,
-    format: &Format,
-    prg: Prg,
-    task: T,
-) -> Result<T::Output> {
-    if session.me() > 1 {
-        return task.run(&Bystander::new(session, format).await?).await;
-    }
-    let shares = Shares::new(session, format, prg).await?;
-    let Some(packing) = format.packing else {
-        session.end_setup();
-        return task.run(&shares).await;
-    };
-    let paillier = Paillier::new(shares, packing).await?;
-    session.end_setup();
-    task.run(&paillier).await
 }

@@ -12,7 +12,7 @@ use crate::time::Times;
 
 #[derive(Default, serde::Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Fields<'a> {
+pub(super) struct Fields<'a> {
     #[serde(rename = "__REALTIME_TIMESTAMP")]
     journal_time: Scalar<'a>,
     #[serde(rename = "SYSLOG_IDENTIFIER")]
@@ -48,7 +48,19 @@ struct FlowTimes<'a> {
     start: Scalar<'a>,
 }
 
-/// Reads one file's lines.
+impl<'a> Fields<'a> {
+    pub fn parse(line: &'a str) -> Result<Self, String> {
+        serde_json::from_str(line)
+            .map_err(|error| format!("the JSON is broken at column {}", error.column()))
+    }
+}
+
+/// Checking a whole line at once is faster than checking each string in it.
+pub(super) fn as_text(line: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from)
+}
+
+/// Reads one file's lines, in order.
 pub(super) struct Json {
     times: Times,
     /// Whether a line was of a kind that can be an event.
@@ -62,20 +74,15 @@ impl Json {
 
     pub fn record(
         &mut self,
-        line: &[u8],
+        fields: &Fields,
         options: &Options,
         attempts: &mut Attempts,
     ) -> Result<Record, String> {
-        // Checking the whole line at once is faster than checking each string in it.
-        let text =
-            std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
-        let fields: Fields = serde_json::from_str(&text)
-            .map_err(|error| format!("the JSON is broken at column {}", error.column()))?;
         if fields.journal_time.text().is_some() {
             if let Some(why) = options.filter.unanswerable(false, false, false) {
                 return Err(why);
             }
-            return self.journald(&fields, attempts);
+            return self.journald(fields, attempts);
         }
         let mut flow = Flow {
             source: fields.source.text(),

@@ -1,5 +1,6 @@
 //! Logs, in whichever format, as records of events.
 
+mod batches;
 mod json;
 mod network;
 mod source;
@@ -208,7 +209,8 @@ impl LogReader {
             let record = match format {
                 _ if line.trim_ascii().is_empty() => continue,
                 LineFormat::Syslog(syslog) => syslog.record(line, attempts),
-                LineFormat::Json(json) => json.record(line, options, attempts).map(Some),
+                LineFormat::Json(json) => json::Fields::parse(&json::as_text(line))
+                    .and_then(|fields| json.record(&fields, options, attempts).map(Some)),
                 LineFormat::Zeek(zeek) => zeek.record(line, &options.filter),
             };
             if let Some(record) = record.map_err(|why| lines.error(why))? {

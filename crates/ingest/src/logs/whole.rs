@@ -23,10 +23,9 @@ impl Reading {
         let mut reader = LogReader::new(lines, options)?;
         let is_strict = matches!(reader.input, Input::Table(_));
         let (mut span, mut unreadable) = ((i64::MAX, i64::MIN), None);
-        loop {
-            match reader.next_record() {
-                Ok(None) => break,
-                Ok(Some(record)) => {
+        reader.for_each(|record| {
+            match record {
+                Ok(record) => {
                     span = (span.0.min(record.time), span.1.max(record.time));
                     take(record);
                 }
@@ -35,7 +34,8 @@ impl Reading {
                 }
                 Err(error) => unreadable.get_or_insert((0, error)).0 += 1,
             }
-        }
+            Ok(())
+        })?;
         match (span.0 <= span.1, reader.irrelevance(), unreadable) {
             (true, None, unreadable) => {
                 Ok(Self { span, has_counts: reader.has_counts(), unreadable })

@@ -1,4 +1,5 @@
 use covigil_crypto::Prg;
+use covigil_hmm::Kind;
 use covigil_hmm::alarm::{Panel, Threshold, verdicts};
 use covigil_wire::Session;
 use rand::{SeedableRng, rngs::StdRng};
@@ -8,15 +9,16 @@ use super::world::{self, network, run, slices, ssh, with_zeros, without_alarm_st
 #[test]
 fn every_member_gets_the_thresholds_and_verdicts_of_the_dry_run() {
     let mut rng = StdRng::seed_from_u64(3);
-    for (model, members, has_counts) in [
-        (ssh(), 2, true),
-        (ssh(), 20, true),
-        (with_zeros(), 2, false),
-        (with_zeros(), 4, true),
-        (without_alarm_states(), 3, false),
+    for (kind, model, members, has_counts) in [
+        (Kind::Shares, ssh(), 2, true),
+        (Kind::Shares, ssh(), 20, true),
+        (Kind::Paillier, ssh(), 3, true),
+        (Kind::Shares, with_zeros(), 2, false),
+        (Kind::Shares, with_zeros(), 4, true),
+        (Kind::Shares, without_alarm_states(), 3, false),
     ] {
         let (detector, symbols) = (
-            world::detector(&model, 6, has_counts, members),
+            world::detector_on(kind, &model, 6, has_counts, members),
             world::symbols(members, 6 * 150, &mut rng),
         );
         let measures = detector.measure(&slices(&symbols));

@@ -23,13 +23,18 @@ pub fn without_alarm_states() -> Model {
 }
 
 pub fn detector(model: &Model, window: usize, has_counts: bool, observers: usize) -> Detector {
-    let settings = Settings {
-        kind: Kind::Shares,
-        key_bits: 2048,
-        insecure_keys: false,
-        scale: 1_000_000,
-        observers,
-    };
+    detector_on(Kind::Shares, model, window, has_counts, observers)
+}
+
+pub fn detector_on(
+    kind: Kind,
+    model: &Model,
+    window: usize,
+    has_counts: bool,
+    observers: usize,
+) -> Detector {
+    let settings =
+        Settings { kind, key_bits: 1024, insecure_keys: false, scale: 1_000_000, observers };
     Detector::new(model, window, has_counts, settings).unwrap()
 }
 
