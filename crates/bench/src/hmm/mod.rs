@@ -2,12 +2,12 @@
 
 pub mod simulate;
 
-use std::fs;
-use std::path::Path;
+use std::{fs, thread};
 
 use anyhow::{Context, Result};
 use covigil_hmm::{MAX_SCALE, Model};
 use serde_json::Value;
+use tempfile::TempDir;
 
 use self::simulate::{Size, deal, paper_model, save, untrained_model};
 use crate::bench::{Bench, stats};
@@ -35,6 +35,9 @@ pub struct Paper {
     /// Only this one [default: all three]
     #[arg(value_enum)]
     only: Option<Part>,
+    /// Training iterations in Table I, whose 90 runs take an hour with the paper's 10
+    #[arg(long, default_value_t = 10)]
+    iterations: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -49,13 +52,11 @@ enum Part {
 
 impl Paper {
     pub fn run(self, bench: &Bench) -> Result<()> {
-        let scratch = bench.scratch()?;
-        let lab = Lab { bench, folder: scratch.path() };
-        save(lab.folder, "start.json", &untrained_model())?;
+        let lab = Lab::new(bench)?;
         let parts = [Part::Times, Part::Observers, Part::Errors];
         parts.into_iter().filter(|&part| self.only.is_none_or(|only| only == part)).try_for_each(
             |part| match part {
-                Part::Errors => lab.errors(),
+                Part::Errors => lab.errors(self.iterations),
                 Part::Times => lab.times(),
                 Part::Observers => lab.observers(),
             },
@@ -65,54 +66,81 @@ impl Paper {
 
 struct Lab<'a> {
     bench: &'a Bench,
-    folder: &'a Path,
+    folder: TempDir,
 }
 
-impl Lab<'_> {
+impl<'a> Lab<'a> {
+    fn new(bench: &'a Bench) -> Result<Self> {
+        let folder = bench.scratch()?;
+        save(folder.path(), "start.json", &untrained_model())?;
+        Ok(Self { bench, folder })
+    }
+
     fn deal(&self, observers: usize, slots: usize, seed: u64) -> Result<Vec<String>> {
-        deal(self.folder, &paper_model(), Size { observers, streams: 1, slots }, seed)
+        deal(self.folder.path(), &paper_model(), Size { observers, streams: 1, slots }, seed)
     }
 
     fn local(&self, job: &str, flags: &str, inputs: &[String]) -> Result<Value> {
         let line = format!("local {job} {flags} --input {}", inputs.join(" --input "));
-        self.bench.covigil(self.folder, line.split_whitespace())
+        self.bench.covigil(self.folder.path(), line.split_whitespace())
     }
 
     /// P, and the trained π, A and B.
-    fn estimates(&self, flags: &str, inputs: &[String]) -> Result<(f64, [Vec<f64>; 3])> {
+    fn estimates(
+        &self,
+        flags: &str,
+        iterations: u32,
+        inputs: &[String],
+    ) -> Result<(f64, [Vec<f64>; 3])> {
         let score = self.local(SCORE, flags, inputs)?["scores"][0]["log_likelihood"].as_f64();
-        let model = trained(&self.local(TRAIN, &format!("{flags} --iterations 3"), inputs)?)?;
+        let model =
+            trained(&self.local(&format!("{TRAIN} --iterations {iterations}"), flags, inputs)?)?;
         let parameters = [model.start, model.transition.concat(), model.emission.concat()];
         Ok((score.context("no score")?, parameters))
     }
 
-    fn errors(&self) -> Result<()> {
+    /// The largest relative errors of P, π, A and B in 10 runs.
+    fn worst_errors(&self, bits: u32, scale: u64, iterations: u32) -> Result<[f64; 4]> {
+        let mut worst = [0.0f64; 4];
+        for seed in 0..10 {
+            let inputs = self.deal(2, 1000, seed)?;
+            let exact = self.estimates(
+                &format!("--engine clear --scale {MAX_SCALE}"),
+                iterations,
+                &inputs,
+            )?;
+            let found = self.estimates(
+                &format!("{} --scale {scale}", paillier(bits)),
+                iterations,
+                &inputs,
+            )?;
+            worst[0] = worst[0].max((found.0 - exact.0).exp_m1().abs());
+            for (worst, (found, exact)) in worst[1..].iter_mut().zip(found.1.iter().zip(&exact.1)) {
+                let errors = found.iter().zip(exact).map(|(x, y)| (x - y).abs() / y);
+                *worst = errors.fold(*worst, f64::max);
+            }
+        }
+        Ok(worst)
+    }
+
+    /// No time is taken here, so the rows run side by side.
+    fn errors(&self, iterations: u32) -> Result<()> {
         let table =
             Table::start(&["Key bits", "L", "P", "π", "A", "B", "Published P", "π", "A", "B"]);
-        for (bits, scale, published) in TABLE_I {
-            let mut worst = [0.0f64; 4];
-            for seed in 0..10 {
-                let inputs = self.deal(2, 1000, seed)?;
-                let exact =
-                    self.estimates(&format!("--engine clear --scale {MAX_SCALE}"), &inputs)?;
-                let found =
-                    self.estimates(&format!("{} --scale {scale}", paillier(bits)), &inputs)?;
-                worst[0] = worst[0].max((found.0 - exact.0).exp_m1().abs());
-                for (worst, (found, exact)) in
-                    worst[1..].iter_mut().zip(found.1.iter().zip(&exact.1))
-                {
-                    let errors = found.iter().zip(exact).map(|(x, y)| (x - y).abs() / y);
-                    *worst = errors.fold(*worst, f64::max);
-                }
+        thread::scope(|scope| {
+            let rows = TABLE_I.map(|(bits, scale, _)| {
+                scope.spawn(move || Lab::new(self.bench)?.worst_errors(bits, scale, iterations))
+            });
+            for ((bits, scale, published), worst) in TABLE_I.into_iter().zip(rows) {
+                let worst = worst.join().expect("an experiment does not panic")?;
+                let mut row = vec![bits.to_string(), format!("1e{}", scale.ilog10())];
+                row.extend(worst.map(|error| format!("{:.5}%", 100.0 * error)));
+                let percents = published.map(|all| all.map(|error| format!("{error:.2}%")));
+                row.extend(percents.unwrap_or_default());
+                table.row(&row);
             }
-            let mut row = vec![bits.to_string(), format!("1e{}", scale.ilog10())];
-            row.extend(worst.map(|error| format!("{:.5}%", 100.0 * error)));
-            row.extend(
-                (0..4).map(|at| published.map_or(String::new(), |all| format!("{:.2}%", all[at]))),
-            );
-            table.row(&row);
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     fn times(&self) -> Result<()> {
@@ -137,7 +165,7 @@ impl Lab<'_> {
         const SLOTS: usize = 100;
         const RUNS: u64 = 50;
         fs::write(
-            self.folder.join("none.csv"),
+            self.folder.path().join("none.csv"),
             format!("stream,symbol\n{}", "0,\n".repeat(SLOTS)),
         )?;
         let truth = paper_model().emission.concat();

@@ -137,13 +137,10 @@ impl<'a> Rows<'a> {
         )?;
         self.training("train: H4 with 20 observers", size(20, 1, 1000))?;
         self.hmm("train: 8 states, 1000 slots", TRAIN, dense, size(2, 1, 1000))?;
-        self.hmm(
-            "decode: 2 states, 1000 slots",
-            "decode",
-            &dense_model(2, 64, 4),
-            size(2, 1, 1000),
-        )?;
-        self.hmm("decode: 8 states, 100 streams of 100", "decode", dense, size(2, 100, 100))
+        // With few symbols some paths are equally likely, and then the dry run may give another.
+        let (two, eight) = (&dense_model(2, 64, 4), &dense_model(8, 64, 4));
+        self.hmm("decode: 2 states, 1000 slots", "decode", two, size(2, 1, 1000))?;
+        self.hmm("decode: 8 states, 100 streams of 100", "decode", eight, size(2, 100, 100))
     }
 
     fn hmm(&self, name: &str, job: &str, model: &Model, size: Size) -> Result<()> {

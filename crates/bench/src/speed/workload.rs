@@ -128,9 +128,7 @@ impl<'a> Workload<'a> {
         })?;
         let document: Value = serde_json::from_slice(&usages[1].printed)?;
         let error = difference(&document, &self.expected);
-        // Errors grow with the root of a stream's length, and the promise is for 1,000 slots.
-        let slots = document["scores"][0]["slots"].as_f64().unwrap_or(0.0).max(1000.0);
-        ensure!(error <= 1e-4 * (slots / 1000.0).sqrt(), "{} is off by {error}", self.job);
+        ensure!(error <= 1e-4, "{} is off by {error}", self.job);
         let peak_megabytes = usages.iter().fold(0.0, |peak, usage| usage.peak_megabytes.max(peak));
         Ok(Outcome { stats: stats(&document)?, peak_megabytes, error })
     }

@@ -1,16 +1,19 @@
-//! Reading a finished log's records, on all cores where parsing is the bulk of the work.
+//! Reading a finished log's records, on several cores where parsing is the bulk of the work.
 
 use std::ops::Range;
-
-use rayon::prelude::*;
+use std::sync::mpsc;
+use std::{iter, mem, thread};
 
 use super::json::{Fields, as_text};
 use super::{Input, LineFormat, LogReader, Record, without_debris};
 use crate::{Cause, Error, Lines, Result};
 
-/// A batch ends at either of these, so that it stays in the processor's cache.
-const BATCH_BYTES: usize = 1 << 20;
-const BATCH_LINES: usize = 4096;
+/// A batch ends at either of these, which is enough work to be worth waking another core for.
+const BATCH_BYTES: usize = 8 << 20;
+const BATCH_LINES: usize = 1 << 15;
+
+/// Parsed lines are handed over this many at a time.
+const HANDFUL: usize = 512;
 
 #[derive(Default)]
 struct Batch {
@@ -49,20 +52,25 @@ impl LogReader {
     ) -> Result<()> {
         let Self { options, attempts, input: Input::Lines(lines, LineFormat::Json(json)) } = self
         else {
-            return std::iter::from_fn(|| self.next_record().transpose()).try_for_each(take);
+            return iter::from_fn(|| self.next_record().transpose()).try_for_each(take);
         };
         let name = lines.name().to_owned();
         let (mut batch, mut next) = (Batch::default(), Batch::default());
         batch.refill(lines);
         while !batch.lines.is_empty() {
-            let Batch { text, lines: places } = &mut batch;
-            let parsed: Vec<_> = (places.par_drain(..))
-                .map(|line| line.map(|(number, place)| (number, Fields::parse(&text[place]))))
-                .collect();
-            // Times and attempts depend on the lines before, so they are taken in order.
-            rayon::in_place_scope(|scope| {
-                scope.spawn(|_| next.refill(lines));
-                parsed.into_iter().try_for_each(|line| {
+            let (text, mut places) = (&batch.text, batch.lines.drain(..));
+            // Times and attempts depend on the lines before, so this thread takes them in order.
+            thread::scope(|scope| {
+                let (sender, parsed) = mpsc::sync_channel(BATCH_LINES / HANDFUL);
+                scope.spawn(|| next.refill(lines));
+                scope.spawn(move || {
+                    let parse = |(number, place)| (number, Fields::parse(&text[place]));
+                    while places.len() > 0 {
+                        let handful = places.by_ref().take(HANDFUL).map(|line| line.map(parse));
+                        drop(sender.send(handful.collect::<Vec<_>>()));
+                    }
+                });
+                parsed.into_iter().flatten().try_for_each(|line| {
                     take(line.and_then(|(number, fields)| {
                         let record =
                             fields.and_then(|fields| json.record(&fields, options, attempts));
@@ -70,7 +78,7 @@ impl LogReader {
                     }))
                 })
             })?;
-            std::mem::swap(&mut batch, &mut next);
+            mem::swap(&mut batch, &mut next);
         }
         Ok(())
     }

@@ -144,13 +144,13 @@ fn a_damaged_line_is_counted_and_the_rest_is_read() {
 #[test]
 fn a_long_json_log_keeps_its_order_and_its_line_numbers() {
     let line = |n: u32| format!(r#"{{"ts":{},"id.orig_h":"192.0.2.1"}}"#, 1_700_000_000 + n);
-    let mut lines: Vec<String> = (0..10_000).map(line).collect();
-    (lines[5000], lines[9000]) = (String::new(), "{".into());
+    let mut lines: Vec<String> = (0..70_000).map(line).collect();
+    (lines[5000], lines[69_000]) = (String::new(), "{".into());
     let (mut times, log) = (Vec::new(), Lines::new("t", Cursor::new(lines.join("\n"))));
     let reading = Reading::of(log, &options(), |record| times.push(record.time - 1_700_000_000));
-    assert!(times.into_iter().eq((0..10_000).filter(|n| ![5000, 9000].contains(n))));
+    assert!(times.into_iter().eq((0..70_000).filter(|n| ![5000, 69_000].contains(n))));
     let (count, first) = reading.unwrap().unreadable.unwrap();
-    assert_eq!((count, first.line), (1, Some(9001)));
+    assert_eq!((count, first.line), (1, Some(69_001)));
 }
 
 #[test]
