@@ -1,9 +1,12 @@
 //! Flags that come from the environment or from `--config FILE`.
 
-use std::{env, ffi::OsString, path::PathBuf};
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use clap::{Arg, ArgMatches, Command, parser::ValueSource};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Command};
 use toml::{Table, Value};
 
 /// Parses the process's arguments. Where `--config` is accepted, a flag that they lack is taken

@@ -1,16 +1,14 @@
 //! Standard error: logs and the final error.
 
-use std::{
-    fmt,
-    io::{IsTerminal, Write, stderr},
-};
+use std::fmt;
+use std::io::{IsTerminal, Write, stderr};
 
 use clap::{Arg, ArgMatches};
-use tracing::{Event, Level, Subscriber, level_filters::LevelFilter};
-use tracing_subscriber::{
-    fmt::{FmtContext, FormatEvent, FormatFields, format::Writer},
-    registry::LookupSpan,
-};
+use tracing::level_filters::LevelFilter;
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::registry::LookupSpan;
 
 use crate::local::{self, Note};
 

@@ -1,12 +1,10 @@
 //! What a job provides, and what it is given in return.
 
-use std::{
-    ffi::OsString,
-    fmt, io,
-    ops::Deref,
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::ffi::OsString;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fmt, io};
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
@@ -14,11 +12,9 @@ use covigil_wire::{Attendance, Endpoint, Role, Session, Settings, Stats};
 use serde::Serialize;
 use tokio::task::JoinSet;
 
-use crate::{
-    console,
-    output::{Output, Report, Sink},
-    progress::Progress,
-};
+use crate::console;
+use crate::output::{Output, Report, Sink};
+use crate::progress::Progress;
 
 /// The flags of a job that members run together.
 #[expect(async_fn_in_trait, reason = "jobs run on one thread, so their futures need not be Send")]

@@ -1,16 +1,15 @@
 //! One member's side of a job: `party1`, `party2`, `server` and `org`.
 
-use std::{path::PathBuf, time::Duration};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use clap::{Args, CommandFactory, Parser};
 use covigil_wire::{Consortium, Endpoint, Identity, Membership, Options, Role};
 
-use crate::{
-    console,
-    job::{Call, Job, Place},
-    jobs::{Action, Jobs},
-};
+use crate::console;
+use crate::job::{Call, Job, Place};
+use crate::jobs::{Action, Jobs};
 
 #[derive(Parser)]
 #[command(version, subcommand_value_name = "JOB", subcommand_help_heading = "Jobs")]

@@ -1,11 +1,9 @@
 //! Where results go: standard output, or a file that appears whole or not at all.
 
-use std::{
-    fs::{self, OpenOptions, Permissions},
-    io::{self, BufWriter, ErrorKind, Write},
-    os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
-};
+use std::fs::{self, OpenOptions, Permissions};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;

@@ -1,15 +1,11 @@
 //! How far a long job has come: a bar on a terminal, otherwise a line now and then.
 
-use std::{
-    cell::Cell,
-    io::{IsTerminal, Write, stderr},
-    time::{Duration, Instant},
-};
+use std::cell::Cell;
+use std::io::{IsTerminal, Write, stderr};
+use std::time::{Duration, Instant};
 
-use crate::{
-    console::clear_line,
-    local::{self, Note},
-};
+use crate::console::clear_line;
+use crate::local::{self, Note};
 
 const BAR_WIDTH: usize = 30;
 

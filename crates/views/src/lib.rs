@@ -15,7 +15,6 @@ use std::fmt::Debug;
 use covigil_crypto::Prg;
 use covigil_wire::Session;
 use covigil_wire::memory::{Network, Transcript};
-
 pub use recorder::{Masked, View, is_recording, masked, opened, pads, record};
 use tally::{SAMPLES, Tally};
 

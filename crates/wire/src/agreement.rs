@@ -7,9 +7,9 @@ use ring::signature::{ED25519, UnparsedPublicKey};
 use serde::{Deserialize, Serialize};
 use x25519_dalek::{PublicKey, StaticSecret};
 
+use crate::session::Agreement;
 use crate::{
-    Attendance, Link, Member, Membership, Result, Session, Settings, digest, random,
-    session::Agreement, value,
+    Attendance, Link, Member, Membership, Result, Session, Settings, digest, random, value,
 };
 
 /// A hundred notes must fit into one value.

@@ -1,24 +1,19 @@
 //! Carries a link's frames over a byte stream, and notices when the peer is gone.
 
-use std::{
-    future::poll_fn,
-    io::ErrorKind,
-    pin::Pin,
-    sync::{Arc, Mutex},
-    task::{Context, Poll, Waker},
-    time::Duration,
-};
+use std::future::poll_fn;
+use std::io::ErrorKind;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use futures::StreamExt;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio_util::codec::FramedRead;
 
-use crate::{
-    Error, Link,
-    frame::{DecodeError, Frame, FrameDecoder, MAX_CHUNK},
-    link::Channel,
-    lock, tls,
-};
+use crate::frame::{DecodeError, Frame, FrameDecoder, MAX_CHUNK};
+use crate::link::Channel;
+use crate::{Error, Link, lock, tls};
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
 

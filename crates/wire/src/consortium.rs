@@ -1,8 +1,10 @@
 //! The public file that lists the members, their keys and the hub's address.
 
-use std::{fmt, path::Path};
+use std::fmt;
+use std::path::Path;
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::{Error, Member, Result, Role, digest, document};
 

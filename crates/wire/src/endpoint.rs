@@ -1,14 +1,14 @@
 //! A member's place on the network, from which it gathers sessions.
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
 
-use crate::{
-    Consortium, Error, Identity, Member, Result, Session, Settings,
-    agreement::{self, Terms},
-    consortium::check_address,
-    hub::Hub,
-    spoke::Spoke,
-};
+use crate::agreement::{self, Terms};
+use crate::consortium::check_address;
+use crate::hub::Hub;
+use crate::spoke::Spoke;
+use crate::{Consortium, Error, Identity, Member, Result, Session, Settings};
 
 /// An identity together with a consortium that lists it.
 #[derive(Clone, Debug)]

@@ -1,25 +1,19 @@
 //! The member that listens: it lets members into a lobby, and turns everyone else away.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    net::SocketAddr,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use tokio::{
-    net::{TcpListener, TcpStream},
-    sync::watch,
-    task::{AbortHandle, JoinSet},
-    time::{Instant, sleep, timeout},
-};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{Instant, sleep, timeout};
 
+use crate::endpoint::{GREETING_TIME, PARTING_TIME};
+use crate::session::close_all;
 use crate::{
-    Attendance, Error, Link, Membership, Options, Result, Settings, connection,
-    endpoint::{GREETING_TIME, PARTING_TIME},
-    hello, lock,
-    session::close_all,
-    tls,
+    Attendance, Error, Link, Membership, Options, Result, Settings, connection, hello, lock, tls,
 };
 
 /// Connections that have not shown a member's key yet. Past this, the oldest is dropped, so idle

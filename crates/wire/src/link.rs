@@ -1,24 +1,21 @@
 //! An ordered exchange of named messages with one peer.
 
-use std::{
-    fmt,
-    ops::RangeInclusive,
-    sync::{Arc, Mutex, OnceLock, atomic::Ordering::Relaxed},
-};
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
-use crate::{
-    Error, Result,
-    frame::Frame,
-    inbox::Inbox,
-    lock,
-    outbox::Outbox,
-    run::Run,
-    value::{self, MAX_VALUE},
-};
+use crate::frame::Frame;
+use crate::inbox::Inbox;
+use crate::outbox::Outbox;
+use crate::run::Run;
+use crate::value::{self, MAX_VALUE};
+use crate::{Error, Result, lock};
 
 /// A cheap handle to the link with one peer. The link closes when its last handle is dropped.
 ///

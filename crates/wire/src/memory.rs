@@ -7,13 +7,10 @@ use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 
-use crate::{
-    Link, Member, PublicKey, Role, Session, digest,
-    frame::{Frame, Head},
-    link::Channel,
-    lock, random,
-    session::Agreement,
-};
+use crate::frame::{Frame, Head};
+use crate::link::Channel;
+use crate::session::Agreement;
+use crate::{Link, Member, PublicKey, Role, Session, digest, lock, random};
 
 /// One session per role, in order, with fresh secrets. The first role is the hub's.
 pub fn sessions(roles: &[Role]) -> Vec<Session> {

@@ -4,10 +4,8 @@ use std::collections::VecDeque;
 
 use bytes::Bytes;
 
-use crate::{
-    frame::{Frame, Head},
-    inbox::{FIRST_CREDIT, HEAD_COST},
-};
+use crate::frame::{Frame, Head};
+use crate::inbox::{FIRST_CREDIT, HEAD_COST};
 
 pub struct Outbox {
     /// Frames that overtake the messages: credit, heartbeats and an abort.

@@ -1,13 +1,12 @@
 //! What the links of one member share during a session: its fate and its counters.
 
-use std::sync::{
-    Arc, Mutex, OnceLock, Weak,
-    atomic::{AtomicU32, AtomicU64},
-};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use tokio::sync::Notify;
 
-use crate::{Error, link::Channel, lock};
+use crate::link::Channel;
+use crate::{Error, lock};
 
 #[derive(Default)]
 pub struct Run {
@@ -56,7 +55,8 @@ impl Run {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Link, frame::Frame};
+    use crate::Link;
+    use crate::frame::Frame;
 
     #[test]
     fn a_link_closed_while_another_thread_fails_the_run_still_gives_the_cause() {

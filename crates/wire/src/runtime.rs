@@ -4,19 +4,17 @@
 //! between threads. While it computes, a deputy thread takes them over: queued messages go on
 //! leaving, heartbeats go on, and a lost peer is noticed.
 
-use std::{
-    pin::pin,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::SeqCst},
-    },
-    task::{Context, Poll, Wake, Waker},
-    thread,
-    time::Duration,
-};
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread;
+use std::time::Duration;
 
 use futures::FutureExt;
-use tokio::{runtime::Runtime, sync::Notify};
+use tokio::runtime::Runtime;
+use tokio::sync::Notify;
 
 /// How long the sockets may go unattended.
 const LAPSE: Duration = Duration::from_millis(2);

@@ -1,15 +1,15 @@
 //! One run among a fixed set of members.
 
-use std::{
-    sync::{Arc, OnceLock, atomic::Ordering::Relaxed},
-    time::{Duration, Instant},
-};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use crate::{Error, Link, Member, Result, lock, run::Run};
+use crate::run::Run;
+use crate::{Error, Link, Member, Result, lock};
 
 /// The pair exchanges the bulk of a job, so its link may run further ahead than the others.
 const PAIR_WINDOW: u64 = 32 << 20;

@@ -1,6 +1,7 @@
 //! The public settings of a job, which all members must share.
 
-use std::{collections::BTreeMap, fmt::Display};
+use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,25 +1,17 @@
 //! A member that dials the hub.
 
-use std::{
-    cell::{Cell, OnceCell},
-    io,
-    time::Duration,
-};
+use std::cell::{Cell, OnceCell};
+use std::io;
+use std::time::Duration;
 
-use tokio::{
-    net::TcpStream,
-    time::{Instant, sleep, timeout},
-};
+use tokio::net::TcpStream;
+use tokio::time::{Instant, sleep, timeout};
 
-use crate::{
-    Error, Link, Membership, Options, Result, Session, Settings,
-    agreement::{self, Terms},
-    connection,
-    endpoint::{GREETING_TIME, PARTING_TIME},
-    hello::{self, Purpose},
-    session::close_all,
-    tls,
-};
+use crate::agreement::{self, Terms};
+use crate::endpoint::{GREETING_TIME, PARTING_TIME};
+use crate::hello::{self, Purpose};
+use crate::session::close_all;
+use crate::{Error, Link, Membership, Options, Result, Session, Settings, connection, tls};
 
 const MAX_REDIAL_PAUSE: Duration = Duration::from_millis(400);
 

@@ -4,7 +4,8 @@
 
 use bincode::config::{self, Config};
 use bytes::Bytes;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// Bulk data travels as plain bytes of an agreed length instead.
 pub const MAX_VALUE: usize = 1 << 20;

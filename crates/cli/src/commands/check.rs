@@ -3,12 +3,10 @@
 use anyhow::Result;
 use covigil_wire::{Endpoint, Member, Settings};
 
-use crate::{
-    job::{Call, Job},
-    jobs::{Action, Jobs},
-    member::{MemberFlags, Participant},
-    output::print,
-};
+use crate::job::{Call, Job};
+use crate::jobs::{Action, Jobs};
+use crate::member::{MemberFlags, Participant};
+use crate::output::print;
 
 #[derive(clap::Args)]
 #[command(subcommand_value_name = "JOB", subcommand_help_heading = "Jobs")]

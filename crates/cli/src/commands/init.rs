@@ -1,6 +1,7 @@
 //! `covigil init`: a whole consortium's files at once.
 
-use std::{fs, path::PathBuf};
+use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use covigil_wire::{Consortium, Identity, Role};

@@ -1,6 +1,7 @@
 //! `covigil manuals`: man pages and shell completions, laid out as under `/usr/share`.
 
-use std::{fs, path::PathBuf};
+use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap_complete::Shell;

@@ -1,19 +1,16 @@
 //! `covigil symbols`: a log as a symbols file.
 
-use std::{io, ops::Range, path::PathBuf};
+use std::io;
+use std::ops::Range;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use covigil_ingest::{
-    Lines,
-    slots::{Layout, Tallies},
-    symbols::MAX_SLOTS,
-    time,
-};
+use covigil_ingest::slots::{Layout, Tallies};
+use covigil_ingest::symbols::MAX_SLOTS;
+use covigil_ingest::{Lines, time};
 
-use crate::{
-    detection::log_flags::{By, LogFlags},
-    output::{self, OutFile},
-};
+use crate::detection::log_flags::{By, LogFlags};
+use crate::output::{self, OutFile};
 
 #[derive(clap::Args)]
 pub struct Symbols {

@@ -1,16 +1,18 @@
 //! What a member is told of a window, and whom that makes it block.
 
-use std::{io, net::IpAddr, path::PathBuf};
+use std::io;
+use std::net::IpAddr;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use covigil_ingest::{
-    logs::{Networks, Source},
-    printable,
-};
+use covigil_ingest::logs::{Networks, Source};
+use covigil_ingest::printable;
 use serde::Serialize;
 
-use super::{block_list::BlockList, log_flags::seconds};
-use crate::{job::Context, output::OutFile};
+use super::block_list::BlockList;
+use super::log_flags::seconds;
+use crate::job::Context;
+use crate::output::OutFile;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Alarms", about = None, long_about = None)]

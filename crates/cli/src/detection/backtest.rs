@@ -1,17 +1,17 @@
 //! What `watch` reports on finished files.
 
-use std::{collections::BTreeMap, io};
+use std::collections::BTreeMap;
+use std::io;
 
 use anyhow::Result;
 use covigil_ingest::time;
-use serde::{Serialize, Serializer, ser::SerializeMap};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
-use super::{
-    alerts::{self, Alarm, Alerts, Span, Suspect, Test, Verdict},
-    block_list::BlockList,
-    history::{self, History},
-    thresholds::Thresholds,
-};
+use super::alerts::{self, Alarm, Alerts, Span, Suspect, Test, Verdict};
+use super::block_list::BlockList;
+use super::history::{self, History};
+use super::thresholds::Thresholds;
 use crate::output::Report;
 
 pub struct Backtest<'a> {

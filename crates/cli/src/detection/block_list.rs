@@ -1,6 +1,7 @@
 //! The addresses to block, as a file that nftables can load.
 
-use std::{collections::BTreeMap, io};
+use std::collections::BTreeMap;
+use std::io;
 
 use covigil_ingest::logs::Source;
 use serde::{Deserialize, Serialize};

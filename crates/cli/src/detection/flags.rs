@@ -1,15 +1,16 @@
 //! The flags that `watch` and `calibrate` have in common.
 
 use anyhow::{Result, ensure};
-use covigil_hmm::{
-    Model,
-    alarm::{Detector, MAX_WINDOW},
-};
-use covigil_ingest::{follow::Shape, symbols::names_digest, time};
+use covigil_hmm::Model;
+use covigil_hmm::alarm::{Detector, MAX_WINDOW};
+use covigil_ingest::follow::Shape;
+use covigil_ingest::symbols::names_digest;
+use covigil_ingest::time;
 use covigil_wire::Settings;
 
 use super::log_flags::{By, LogFlags, Slotting};
-use crate::{job::Context, model_file::ModelFlags};
+use crate::job::Context;
+use crate::model_file::ModelFlags;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]

@@ -1,25 +1,21 @@
 //! A member's finished input, as one numbered list of the windows of all its streams.
 
-use std::{
-    collections::BTreeMap,
-    ffi::OsString,
-    ops::Range,
-    path::{Path, PathBuf},
-};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use covigil_hmm::alarm::{Detector, Measures};
-use covigil_ingest::{
-    Lines,
-    follow::Shape,
-    logs::{Format, Reading, Source},
-    slots::Window,
-    symbols::{MISSING, Symbols},
-    time,
-};
+use covigil_ingest::follow::Shape;
+use covigil_ingest::logs::{Format, Reading, Source};
+use covigil_ingest::slots::Window;
+use covigil_ingest::symbols::{MISSING, Symbols};
+use covigil_ingest::{Lines, time};
 use covigil_wire::Settings;
 
-use super::{flags::Watching, log_flags::Slotting};
+use super::flags::Watching;
+use super::log_flags::Slotting;
 
 /// The most windows, over all streams.
 pub const MAX_WINDOWS: usize = 1 << 27;

@@ -3,13 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use covigil_ingest::{
-    Lines,
-    logs::{Columns, Filter, Networks, Options, Year},
-    slots::{Buckets, Extent, Layout, Tallies},
-    symbols::MAX_STREAMS,
-    time::{self, TimeZone, Times},
-};
+use covigil_ingest::Lines;
+use covigil_ingest::logs::{Columns, Filter, Networks, Options, Year};
+use covigil_ingest::slots::{Buckets, Extent, Layout, Tallies};
+use covigil_ingest::symbols::MAX_STREAMS;
+use covigil_ingest::time::{self, TimeZone, Times};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum By {

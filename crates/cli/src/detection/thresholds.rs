@@ -1,12 +1,12 @@
 //! Where thresholds come from: the file that `calibrate` writes, or a simulation.
 
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use covigil_hmm::{
-    Model,
-    alarm::{Detector, Threshold},
-};
+use covigil_hmm::Model;
+use covigil_hmm::alarm::{Detector, Threshold};
 use covigil_ingest::text;
 use covigil_wire::Settings;
 use serde::{Deserialize, Serialize};

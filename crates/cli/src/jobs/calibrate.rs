@@ -1,6 +1,8 @@
 //! `calibrate`: thresholds from the members' own history.
 
-use std::{ffi::OsString, io, path::Path};
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use covigil_crypto::Prg;
@@ -8,15 +10,11 @@ use covigil_hmm::alarm::{Detector, Measures, Panel, Threshold};
 use covigil_wire::{Endpoint, Role, Session, Settings};
 use serde::Serialize;
 
-use crate::{
-    detection::{
-        flags::{Watching, WatchingFlags},
-        history::{self, History},
-        thresholds::{self, Calibration},
-    },
-    job::{Context, Job},
-    output::Report,
-};
+use crate::detection::flags::{Watching, WatchingFlags};
+use crate::detection::history::{self, History};
+use crate::detection::thresholds::{self, Calibration};
+use crate::job::{Context, Job};
+use crate::output::Report;
 
 const DAY: f64 = 86_400.0;
 

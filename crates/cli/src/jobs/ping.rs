@@ -1,15 +1,14 @@
 //! `ping`: what the network allows, which bounds every other job.
 
-use std::{io, time::Instant};
+use std::io;
+use std::time::Instant;
 
 use anyhow::{Result, bail};
 use covigil_wire::{Bytes, Endpoint, Link, Role, Session, Settings};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    job::{Context, Job},
-    output::Report,
-};
+use crate::job::{Context, Job};
+use crate::output::Report;
 
 const MEGABYTE: usize = 1_000_000;
 

@@ -1,26 +1,20 @@
 //! `watch`: one pooled alarm bit for each stream and window.
 
-use std::{
-    ffi::OsString,
-    path::{Path, PathBuf},
-};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use covigil_crypto::Prg;
 use covigil_hmm::alarm::{Panel, RATES, verdicts};
 use covigil_wire::{Attendance, Endpoint, Role, Session, Settings};
 
-use crate::{
-    detection::{
-        alerts::{AlertFlags, Alerts},
-        backtest::Backtest,
-        daemon::DaemonFlags,
-        flags::{Watching, WatchingFlags},
-        history::{self, History},
-        thresholds::{Calibration, Sensitivity, Thresholds},
-    },
-    job::{Context, Job},
-};
+use crate::detection::alerts::{AlertFlags, Alerts};
+use crate::detection::backtest::Backtest;
+use crate::detection::daemon::DaemonFlags;
+use crate::detection::flags::{Watching, WatchingFlags};
+use crate::detection::history::{self, History};
+use crate::detection::thresholds::{Calibration, Sensitivity, Thresholds};
+use crate::job::{Context, Job};
 
 #[derive(clap::Args)]
 pub struct Watch {

@@ -3,18 +3,18 @@
 mod seat;
 mod supervisor;
 
-use std::{env, ffi::OsString, path::PathBuf};
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::FromArgMatches;
 use covigil_wire::{MAX_ORGS, Role};
 pub use seat::{Note, seat};
 
-use crate::{
-    commands::{self, Command},
-    job::{Call, Engine, Job, Place},
-    jobs::{Action, Jobs},
-};
+use crate::commands::{self, Command};
+use crate::job::{Call, Engine, Job, Place};
+use crate::jobs::{Action, Jobs};
 
 #[derive(clap::Args)]
 #[command(subcommand_value_name = "JOB", subcommand_help_heading = "Jobs")]

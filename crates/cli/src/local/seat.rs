@@ -1,24 +1,19 @@
 //! A member that `covigil local` has started, with the same command line as its own.
 
-use std::{
-    env,
-    io::{Write, stderr},
-    net::SocketAddr,
-    os::unix::process::parent_id,
-    sync::LazyLock,
-    thread,
-    time::Duration,
-};
+use std::io::{Write, stderr};
+use std::net::SocketAddr;
+use std::os::unix::process::parent_id;
+use std::sync::LazyLock;
+use std::time::Duration;
+use std::{env, thread};
 
 use anyhow::Result;
 use covigil_wire::{Consortium, Identity, Membership, Options};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    job::{Call, Job},
-    jobs::Action,
-    member::{Participant, take_part},
-};
+use crate::job::{Call, Job};
+use crate::jobs::Action;
+use crate::member::{Participant, take_part};
 
 /// Holds a [`Seat`], so that throw-away keys never touch a disk.
 pub const VARIABLE: &str = "COVIGIL_LOCAL_SEAT";

@@ -1,26 +1,25 @@
 //! Starts one process per member, and sees every one of them out.
 
-use std::{
-    env,
-    ffi::OsString,
-    net::{Ipv4Addr, SocketAddr},
-    pin::pin,
-    process::Stdio,
-    time::Duration,
-};
+use std::env;
+use std::ffi::OsString;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::pin::pin;
+use std::process::Stdio;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use covigil_wire::{Consortium, Identity};
-use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
-use tokio::{
-    io::{AsyncBufReadExt, BufReader},
-    process::{Child, Command},
-    sync::watch,
-    time::sleep,
-};
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+use tokio::sync::watch;
+use tokio::time::sleep;
 
 use super::seat::{self, Note, Seat};
-use crate::{console, job::Place, progress::Progress, stop};
+use crate::job::Place;
+use crate::progress::Progress;
+use crate::{console, stop};
 
 /// How long a member has to stop cleanly once it is asked to.
 const NOTICE: Duration = Duration::from_secs(3);

@@ -4,7 +4,8 @@
 //! between `<!-- setup` and `-->` run too, and make the files that the page talks about. A block
 //! fenced as `sh no-run` needs other hosts, root or real data, so it is only parsed.
 
-use std::{fs, path::PathBuf, thread};
+use std::path::PathBuf;
+use std::{fs, thread};
 
 use crate::support::{Scratch, repository};
 

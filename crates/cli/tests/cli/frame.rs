@@ -1,6 +1,8 @@
 //! What all jobs share: keys, the handshake, settings, `--out` and `check`.
 
-use std::{fs, os::unix::fs::PermissionsExt, time::Duration};
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
 
 use crate::support::{Group, Relay, Scratch};
 

@@ -6,7 +6,8 @@ use covigil_hmm::{
     Decode, Extent, Format, Kind, MISSING, Model, Observer, Row, Score, Secrecy, Settings, Train,
     Trained,
 };
-use covigil_wire::{Result, Role, Session, memory::Network};
+use covigil_wire::memory::Network;
+use covigil_wire::{Result, Role, Session};
 use futures::executor::block_on;
 use futures::future::try_join_all;
 use rand::Rng;

@@ -9,11 +9,10 @@ mod rows;
 mod sealer;
 mod tail;
 
-use serde::{Deserialize, Serialize};
-
 pub use files::Position;
 pub use reader::follow;
 pub use sealer::{Counters, Plan, Sealer};
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::logs::Record;

@@ -2,7 +2,8 @@
 
 use covigil_crypto::Prg;
 use covigil_mpc::{Pair, add, low, subtract};
-use covigil_wire::{Role, memory::Network};
+use covigil_wire::Role;
+use covigil_wire::memory::Network;
 use futures::executor::block_on;
 
 /// Runs `protocol` on both sides, each on its own thread.

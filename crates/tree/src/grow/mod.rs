@@ -8,11 +8,10 @@ mod settings;
 
 use std::borrow::Cow;
 
-use serde::Serialize;
-
 pub(crate) use boost::{Gradients, LAMBDA};
 pub(crate) use grower::BATCH_SUMS;
 use grower::{Grower, Objective};
+use serde::Serialize;
 pub use settings::{Boost, MAX_ROUNDS, MAX_ROWS, Settings};
 
 use crate::engine::{Contest, Engine, Screening};

@@ -1,8 +1,10 @@
 use futures::FutureExt;
-use rand::{Rng, SeedableRng, rngs::StdRng};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
 
 use super::*;
-use crate::{Link, inbox::FIRST_CREDIT};
+use crate::Link;
+use crate::inbox::FIRST_CREDIT;
 
 fn start(sequence: u32, len: u64, chunk: &'static [u8]) -> Frame {
     Frame::Start(Head { sequence, depth: 2, len, step: "ask".into() }, chunk.into())

@@ -1,7 +1,8 @@
 //! Consortium files and key files.
 
 use covigil_wire::{Consortium, Identity, Role};
-use rand::{Rng, SeedableRng, rngs::StdRng};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
 
 /// The first test vector of RFC 8032, section 7.1.
 const SECRET: &str = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60";

@@ -1,13 +1,9 @@
 //! Links and sessions, in memory.
 
-use covigil_wire::{
-    Bytes, Error, Role, Session,
-    memory::{Fate, Message, Network, Transcript, sessions},
-};
-use futures::{
-    FutureExt,
-    future::{join, join_all},
-};
+use covigil_wire::memory::{Fate, Message, Network, Transcript, sessions};
+use covigil_wire::{Bytes, Error, Role, Session};
+use futures::FutureExt;
+use futures::future::{join, join_all};
 
 /// In memory nothing waits for the outside, so a future that stays pending is stuck.
 fn block_on<T>(future: impl Future<Output = T>) -> T {

@@ -1,6 +1,7 @@
 //! Sessions over TLS on loopback, with a thread for each member.
 
-use std::{thread, time::Duration};
+use std::thread;
+use std::time::Duration;
 
 use covigil_wire::{
     Attendance, Bytes, Consortium, Endpoint, Error, Identity, Membership, Options, Role, Session,

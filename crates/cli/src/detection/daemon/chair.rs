@@ -6,10 +6,8 @@ use anyhow::Result;
 use covigil_hmm::alarm::verdicts;
 use covigil_wire::{Endpoint, Link};
 
-use super::{
-    meeting::{Meeting, Order, Readiness, Standing},
-    store::{Held, KEPT_OUTCOMES, Outcome},
-};
+use super::meeting::{Meeting, Order, Readiness, Standing};
+use super::store::{Held, KEPT_OUTCOMES, Outcome};
 use crate::detection::thresholds::Thresholds;
 
 /// How often `party1` looks for newcomers while it waits for `party2`'s input.

@@ -6,11 +6,9 @@ use anyhow::Result;
 use covigil_hmm::alarm::verdicts;
 use covigil_wire::Bytes;
 
-use super::{
-    meeting::{Meeting, Order, Readiness},
-    status::Status,
-    store::Held,
-};
+use super::meeting::{Meeting, Order, Readiness};
+use super::status::Status;
+use super::store::Held;
 
 /// Takes orders until the session is adjourned, or this member is done.
 pub async fn attend(meeting: &Meeting<'_>) -> Result<()> {

@@ -1,20 +1,20 @@
 //! The thread that turns input into stored windows, and stored outcomes into reports. It needs no
 //! other member, so a member's own alarms go on while the pair is down.
 
-use std::{
-    sync::{Arc, mpsc::Receiver},
-    time::{Duration, Instant},
-};
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use covigil_ingest::{
-    follow::{self, Counters, News, Plan, Sealer},
-    slots::Window,
-    time,
-};
+use covigil_ingest::follow::{self, Counters, News, Plan, Sealer};
+use covigil_ingest::slots::Window;
+use covigil_ingest::time;
 
-use super::{Shared, outbox::Outbox, store::Sealed};
-use crate::detection::{history::slices, thresholds::Thresholds};
+use super::Shared;
+use super::outbox::Outbox;
+use super::store::Sealed;
+use crate::detection::history::slices;
+use crate::detection::thresholds::Thresholds;
 
 /// The longest that reading goes on before its results are passed on.
 const TURN: Duration = Duration::from_millis(50);

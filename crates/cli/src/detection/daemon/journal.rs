@@ -1,11 +1,9 @@
 //! A file of lines that are appended once, even if a crash has them written again.
 
-use std::{
-    collections::HashSet,
-    fs::File,
-    io::{self, Read, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
-};
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 

@@ -7,10 +7,8 @@ use covigil_ingest::symbols::MISSING;
 use covigil_wire::Session;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Shared,
-    store::{Held, Mark, Outcome},
-};
+use super::Shared;
+use super::store::{Held, Mark, Outcome};
 use crate::detection::history::slices;
 
 /// Where a member stands as a session opens.

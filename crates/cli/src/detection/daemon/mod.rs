@@ -13,31 +13,30 @@ mod outbox;
 mod status;
 mod store;
 
-use std::{cell::RefCell, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+use std::cell::RefCell;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use covigil_ingest::{
-    follow::{Plan, Shape},
-    text, time,
-};
+use covigil_ingest::follow::{Plan, Shape};
+use covigil_ingest::{text, time};
 use covigil_wire::{Endpoint, Session, Settings};
 use tokio::sync::{oneshot, watch};
 
-use self::{
-    chair::Chair,
-    intake::Intake,
-    meeting::{Meeting, Standing},
-    outbox::{Outbox, Printing},
-    status::Status,
-    store::{Held, Outcome, Store},
-};
-use super::{
-    alerts::Alerts,
-    flags::Watching,
-    log_flags::seconds,
-    thresholds::{Sensitivity, Thresholds},
-};
-use crate::{job::Context, stop};
+use self::chair::Chair;
+use self::intake::Intake;
+use self::meeting::{Meeting, Standing};
+use self::outbox::{Outbox, Printing};
+use self::status::Status;
+use self::store::{Held, Outcome, Store};
+use super::alerts::Alerts;
+use super::flags::Watching;
+use super::log_flags::seconds;
+use super::thresholds::{Sensitivity, Thresholds};
+use crate::job::Context;
+use crate::stop;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Daemon", about = None, long_about = None)]

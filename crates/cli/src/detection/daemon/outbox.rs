@@ -1,23 +1,19 @@
 //! Reporting each stored window once: on standard output, as alarms, and in the block list.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use covigil_ingest::{follow::Shape, time};
+use covigil_ingest::follow::Shape;
+use covigil_ingest::time;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Shared,
-    journal::Journal,
-    store::{KEPT_OUTCOMES, Outcome, Sealed, Stored},
-};
-use crate::{
-    detection::{
-        alerts::{self, Alarm, Alerts, Span, Suspect, Test, Verdict},
-        block_list::BlockList,
-    },
-    output,
-};
+use super::Shared;
+use super::journal::Journal;
+use super::store::{KEPT_OUTCOMES, Outcome, Sealed, Stored};
+use crate::detection::alerts::{self, Alarm, Alerts, Span, Suspect, Test, Verdict};
+use crate::detection::block_list::BlockList;
+use crate::output;
 
 /// How far reporting has come.
 #[derive(Default, Serialize, Deserialize)]

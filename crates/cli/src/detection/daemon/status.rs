@@ -1,6 +1,7 @@
 //! What the daemon's parts tell each other. None of it says anything about the member's events.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
+use std::sync::Arc;
 
 use covigil_ingest::follow::{Counters, Shape};
 

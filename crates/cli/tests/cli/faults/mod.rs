@@ -6,9 +6,13 @@ mod outsiders;
 mod stage;
 mod trial;
 
-use std::{sync::Mutex, thread, time::Duration};
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
 
-use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
 use stage::{Stage, WORKLOADS};
 use trial::{GREETING_BYTES, MISHAPS, Trial};
 

@@ -1,9 +1,7 @@
 //! Those who have no business at the hub.
 
-use std::{
-    io::{Read, Write},
-    net::TcpStream,
-};
+use std::io::{Read, Write};
+use std::net::TcpStream;
 
 use crate::support::{Fault, Group, Relay, Scratch};
 

@@ -1,8 +1,10 @@
 //! A small job of each kind, with its inputs and its right answer.
 
-use std::{fmt::Write, time::Instant};
+use std::fmt::Write;
+use std::time::Instant;
 
-use rand::{Rng, SeedableRng, rngs::StdRng};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
 use serde_json::Value;
 
 use crate::support::{Group, Process, Relay, Scratch};

@@ -1,9 +1,8 @@
 //! A consortium whose members are started one by one.
 
-use std::{
-    net::{Ipv4Addr, SocketAddr, TcpListener},
-    sync::atomic::{AtomicU16, Ordering::Relaxed},
-};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Outcome, Process, Scratch};
 

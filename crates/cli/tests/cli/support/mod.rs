@@ -4,13 +4,11 @@ mod group;
 mod process;
 mod relay;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 pub use group::Group;
 pub use process::{Outcome, Process};

@@ -1,10 +1,8 @@
 //! A running program, which never outlives its test.
 
-use std::{
-    fs,
-    os::unix::process::CommandExt,
-    process::{Child, Command, ExitStatus, Stdio},
-};
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use tempfile::NamedTempFile;
 

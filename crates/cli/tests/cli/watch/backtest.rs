@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use rand::{Rng, SeedableRng, rngs::StdRng};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
 use super::{ATTACKER, alarms, attempts, heartbeat};

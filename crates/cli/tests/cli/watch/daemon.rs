@@ -1,13 +1,12 @@
 //! `watch --follow`. The logs are replayed, so no test waits for a clock.
 
-use std::{
-    fs::{self, File},
-    io::{Read, Write},
-    net::TcpStream,
-    os::unix::fs::PermissionsExt,
-};
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::os::unix::fs::PermissionsExt;
 
-use rand::{Rng, SeedableRng, rngs::StdRng};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
 use super::{ATTACKER, alarms, attempts, heartbeat, json_lines};

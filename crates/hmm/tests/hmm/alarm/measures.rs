@@ -1,5 +1,6 @@
 use covigil_hmm::{MISSING, Model};
-use rand::{SeedableRng, rngs::StdRng};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
 
 use super::world::{detector, slices, symbols, with_zeros};
 

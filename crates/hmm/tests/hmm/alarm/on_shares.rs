@@ -2,7 +2,8 @@ use covigil_crypto::Prg;
 use covigil_hmm::Kind;
 use covigil_hmm::alarm::{Panel, Threshold, verdicts};
 use covigil_wire::Session;
-use rand::{SeedableRng, rngs::StdRng};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
 
 use super::world::{self, network, run, slices, ssh, with_zeros, without_alarm_states};
 

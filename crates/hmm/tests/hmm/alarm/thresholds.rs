@@ -1,7 +1,9 @@
 use covigil_hmm::Model;
 use covigil_hmm::alarm::{Measures, Threshold};
-use rand::distr::{Distribution, weighted::WeightedIndex};
-use rand::{SeedableRng, rngs::StdRng};
+use rand::SeedableRng;
+use rand::distr::Distribution;
+use rand::distr::weighted::WeightedIndex;
+use rand::rngs::StdRng;
 
 use super::world::{detector, slices, ssh};
 
