@@ -4,12 +4,14 @@ use anyhow::Result;
 use covigil_crypto::Prg;
 use covigil_hmm::engine::{self, Clear, Engine, Task};
 use covigil_hmm::{Format, Model, Observer};
-use covigil_ingest::symbols::{Stream, Symbols, read_symbols};
-use covigil_ingest::time;
+use covigil_ingest::Lines;
+use covigil_ingest::symbols::{Stream, Symbols};
 use covigil_wire::{Endpoint, Role, Session, Settings};
 
+use crate::emission_flag::EmissionFlag;
+use crate::input_settings;
 use crate::job::{Context, Job};
-use crate::model_file::{EmissionFlag, ModelFlags};
+use crate::model_flags::ModelFlags;
 use crate::output::Report;
 
 /// What one member has read.
@@ -17,14 +19,6 @@ pub struct Observations {
     pub model: Model,
     emission: Vec<Vec<f64>>,
     pub symbols: Symbols,
-}
-
-impl Observations {
-    /// When a stream's slot starts, if the file has times.
-    pub fn time(&self, stream: &Stream, slot: usize) -> Option<String> {
-        let offset = self.symbols.slot_seconds.unwrap_or(0) * slot as i64;
-        stream.start.map(|start| time::format(start + offset))
-    }
 }
 
 pub trait Analysis: clap::Args {
@@ -82,10 +76,9 @@ impl<A: Analysis> Job for OnSymbols<A> {
             Some(flag) => flag.read(cx, &model)?,
             None => model.emission.clone(),
         };
-        let symbols = read_symbols(cx.input()?, emission[0].len())?;
+        let symbols = Symbols::read(Lines::open(cx.input()?)?, emission[0].len())?;
         let own = Observations { model, emission, symbols };
-        let format =
-            self.analysis.format(self.model.engine(cx, cx.members), &own, &self.windows(&own))?;
+        let format = self.analysis.format(self.model.engine(cx), &own, &self.windows(&own))?;
         Ok((own, format))
     }
 
@@ -93,9 +86,7 @@ impl<A: Analysis> Job for OnSymbols<A> {
         self.model.settings(&own.model, settings);
         self.analysis.emission().into_iter().for_each(|flag| flag.settings(settings));
         self.analysis.settings(own, settings);
-        for (name, value) in own.symbols.settings() {
-            settings.set(name, value);
-        }
+        input_settings::of_symbols(&own.symbols, settings);
     }
 
     async fn run(

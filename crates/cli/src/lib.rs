@@ -1,6 +1,6 @@
 //! The command line: `party1`, `party2`, `server`, `org` and `covigil`.
 //!
-//! A job that members run together implements [`job::Job`] and is listed in `jobs`. A command that
+//! A job that members run together implements `job::Job` and is listed in `jobs`. A command that
 //! needs no network is listed in `commands`.
 
 mod analysis;
@@ -9,15 +9,19 @@ mod commands;
 mod config;
 mod console;
 mod detection;
-pub mod job;
+mod duration;
+mod emission_flag;
+mod input_settings;
+mod job;
 mod jobs;
 mod local;
 mod member;
-mod model_file;
-pub mod output;
+mod model_flags;
+mod output;
+mod overwrite;
 mod progress;
 pub mod report;
-pub mod stop;
+mod stop;
 
 use std::process::ExitCode;
 
@@ -28,6 +32,9 @@ use covigil_wire::Role;
 /// hand back to the kernel and fault in again each time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+// Symbols pass from one crate to the other as they are.
+const _: () = assert!(covigil_ingest::symbols::MISSING == covigil_hmm::MISSING);
 
 /// The whole of `party1`, `party2`, `server` and `org`.
 pub fn member_main(role: Role) -> ExitCode {
@@ -45,6 +52,7 @@ fn run<T: FromArgMatches>(
 ) -> ExitCode {
     let outcome = config::parse(command).and_then(|matches| {
         console::start(&matches);
+        overwrite::check(&matches)?;
         main(T::from_arg_matches(&matches)?)
     });
     outcome.map_or_else(|error| console::fail(&error).into(), |()| ExitCode::SUCCESS)

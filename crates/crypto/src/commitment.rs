@@ -1,21 +1,9 @@
-//! Hash commitments, and the unambiguous hashing that they and the proofs rest on.
+//! Hash commitments.
 
-use ring::digest::{Context, SHA256};
-
-use crate::Prg;
+use crate::{Prg, digest};
 
 pub const COMMITMENT_LEN: usize = 32;
 pub const BLINDING_LEN: usize = 16;
-
-/// SHA-256 of a list of byte strings, each after its length.
-pub(crate) fn digest(parts: &[&[u8]]) -> [u8; 32] {
-    let mut context = Context::new(&SHA256);
-    for part in parts {
-        context.update(&(part.len() as u64).to_le_bytes());
-        context.update(part);
-    }
-    context.finish().as_ref().try_into().expect("SHA-256 gives 32 bytes")
-}
 
 /// Returns a commitment to `message`, and what to reveal later. `context` names the run, the step
 /// and the member, so that nobody can pass another's commitment off as its own.

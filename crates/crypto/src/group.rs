@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use rug::Integer;
 
-use crate::number::{self, redacted};
 use crate::powers::Powers;
-use crate::{Error, Prg};
+use crate::redacted::redacted;
+use crate::{Error, Prg, number};
 
 /// From appendix A: the prime's bits, the offset in its formula, and the short exponent's bits.
 const SIZES: [(u32, u32, u32); 5] = [

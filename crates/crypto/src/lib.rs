@@ -2,6 +2,8 @@
 
 mod cipher;
 pub mod commitment;
+mod digest;
+mod discrete_log;
 pub mod elgamal;
 mod error;
 mod group;
@@ -12,10 +14,12 @@ pub mod possession;
 mod powers;
 mod prg;
 mod prime;
+mod redacted;
 
 pub use cipher::WIDE_BLOCKS;
+pub use digest::digest;
 pub use error::Error;
 pub use group::{Element, Exponent, FixedBase, Group};
 pub use hash::TweakableHash;
-pub use prg::Prg;
+pub use prg::{Prg, os_random};
 pub use rug::Integer;

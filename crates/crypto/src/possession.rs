@@ -5,9 +5,8 @@
 use rug::Integer;
 use rug::integer::Order;
 
-use crate::commitment::digest;
 use crate::number::{self, random_below, random_bits};
-use crate::{Element, Error, Exponent, Group, Prg};
+use crate::{Element, Error, Exponent, Group, Prg, digest};
 
 const CHALLENGE_BITS: u32 = 128;
 

@@ -1,12 +1,11 @@
 //! The generator behind every secret: AES-128 in counter mode.
 
-use std::fmt;
-
 use multiversion::multiversion;
 use zeroize::{Zeroize, Zeroizing};
 
 use crate::cipher::{Cipher, WIDE_BLOCKS};
-use crate::commitment::digest;
+use crate::digest;
+use crate::redacted::redacted;
 
 /// Blocks encrypted at a time: few enough to stay in the first-level cache.
 const STRIDE: usize = 16 * WIDE_BLOCKS;
@@ -17,18 +16,21 @@ pub struct Prg {
     counter: u64,
     spare: Vec<u128>,
 }
+redacted!(Prg);
+
+/// Bytes straight from the operating system's generator.
+///
+/// # Panics
+/// If it has none: nothing here is safe without one.
+pub fn os_random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the operating system's random generator failed");
+    bytes
+}
 
 impl Prg {
-    /// Seeds a generator from the operating system.
-    ///
-    /// # Panics
-    /// If the operating system has no generator: nothing here is safe without one.
     pub fn from_os() -> Self {
-        let mut seed = [0; 16];
-        getrandom::fill(&mut seed).expect("the operating system's random generator failed");
-        let prg = Self::from_seed(seed);
-        seed.zeroize();
-        prg
+        Self::from_seed(*Zeroizing::new(os_random()))
     }
 
     /// Expands a secret seed. Members with one seed who make the same calls get the same bits.
@@ -91,12 +93,6 @@ fn count_from(first: u64, blocks: &mut [[u64; 2]]) {
 impl Drop for Prg {
     fn drop(&mut self) {
         self.spare.zeroize();
-    }
-}
-
-impl fmt::Debug for Prg {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Prg(redacted)")
     }
 }
 

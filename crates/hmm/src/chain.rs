@@ -2,8 +2,8 @@
 
 use covigil_wire::Result;
 
+use crate::batch::Batch;
 use crate::engine::{Log, Logs, fold};
-use crate::plan::Batch;
 
 #[derive(Clone)]
 pub struct Matrix<T> {

@@ -8,12 +8,14 @@ use std::collections::HashMap;
 
 use covigil_wire::Result;
 
+use crate::batch::Batch;
 use crate::chain::{self, Matrix};
 use crate::engine::{Engine, Logs, Task, fold, times};
-use crate::plan::{self, Batch, Costs};
+use crate::observer::{Emissions, Observer, lengths};
+use crate::plan::Costs;
+use crate::progress::Progress;
 use crate::score::{open_impossible, public_moves};
-use crate::windows::{Emissions, Observer, Progress, lengths};
-use crate::{Model, Refusal};
+use crate::{Model, Refusal, plan};
 
 /// The most best states that are kept for one batch.
 const MAX_KEPT: usize = 1 << 24;

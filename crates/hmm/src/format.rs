@@ -2,8 +2,8 @@
 
 use covigil_mpc::{LogRing, MAX_PRECISION, bit_length};
 
-use crate::Model;
 use crate::engine::Packing;
+use crate::{Extent, Kind, Model, Secrecy, Settings};
 
 /// The negated log of the smallest positive `f64`. Training keeps parameters at or above it.
 pub(crate) const FLOOR: f64 = 745.0;
@@ -14,28 +14,11 @@ const MARGIN: f64 = 64.0;
 /// Bits kept beyond 1/L, so that the errors of a thousand steps stay near it.
 const GUARD_BITS: u32 = 5;
 
+/// A job's masks and local roundings fail with a probability under 2 to the minus this.
+pub(crate) const STATISTICAL_BITS: u32 = 40;
+
 /// The largest L.
 pub const MAX_SCALE: u64 = 1 << (MAX_PRECISION - GUARD_BITS);
-
-/// How probabilities are held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Clear,
-    Shares,
-    Paillier,
-}
-
-/// The public settings that every HMM job has.
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    pub kind: Kind,
-    pub key_bits: u32,
-    /// Lets Paillier's masks shrink to fit a small key.
-    pub insecure_keys: bool,
-    /// The paper's L: logs are kept to at least 1/L.
-    pub scale: u64,
-    pub observers: usize,
-}
 
 /// Why a job is not started.
 #[derive(Debug, thiserror::Error)]
@@ -53,33 +36,6 @@ pub enum Refusal {
     KeyTooSmall { bits: u32, needed: u32 },
     #[error("a stream of {slots} slots is too long: with this model the limit is {limit}")]
     TooLong { slots: usize, limit: usize },
-}
-
-/// The size of a job's input.
-#[derive(Clone, Copy, Debug)]
-pub struct Extent {
-    /// The slots of the longest window.
-    pub longest: usize,
-    /// The slots of all windows over the whole job, repeats included.
-    pub total: usize,
-}
-
-impl Extent {
-    pub fn of(windows: &[&[u16]]) -> Self {
-        let lengths = || windows.iter().map(|window| window.len());
-        Self { longest: lengths().max().unwrap_or(0), total: lengths().sum() }
-    }
-}
-
-/// What is public about a model's probabilities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Secrecy {
-    /// All of them.
-    None,
-    /// Some observer has an emission matrix of its own.
-    Emissions,
-    /// Only which are zero, as in training.
-    Parameters,
 }
 
 /// A job's number format. Every member derives the same one.

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use crate::batch::Batch;
 use crate::{Format, Kind};
 
 /// What a flight of messages is taken to cost, in sums of two logs on shares. It is about 20 on
@@ -17,14 +18,6 @@ const SUM_FLIGHTS: f64 = 5.0;
 /// The most lanes in a batch, and the most values that one step may hold.
 const MAX_LANES: usize = 1 << 14;
 const MAX_VALUES: usize = 1 << 18;
-
-/// Windows of nearly one length, all padded with missing slots to `pieces` times `steps`.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Batch {
-    pub windows: Vec<usize>,
-    pub pieces: usize,
-    pub steps: usize,
-}
 
 /// What one step of a recurrence costs, and what it takes to end it.
 pub struct Costs {

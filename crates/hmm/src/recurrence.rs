@@ -2,9 +2,9 @@
 
 use covigil_wire::Result;
 
+use crate::batch::Batch;
 use crate::chain::{self, Matrix};
 use crate::engine::{Engine, LogOf, fold};
-use crate::plan::Batch;
 
 /// Probabilities by state, then by lane.
 pub type States<T> = Vec<Vec<T>>;

@@ -2,13 +2,15 @@
 
 use covigil_wire::Result;
 
+use crate::batch::Pieces;
 use crate::chain::{self, Matrix};
 use crate::engine::{Engine, LogOf, Logs, Task};
-use crate::plan::{self, Costs};
+use crate::observer::{Emissions, Observer, lengths};
+use crate::plan::Costs;
+use crate::progress::Progress;
 use crate::recurrence::piece_matrices;
 use crate::scaled::Scaled;
-use crate::windows::{Emissions, Observer, Pieces, Progress, lengths};
-use crate::{Format, Model, Refusal};
+use crate::{Format, Model, Refusal, plan};
 
 /// The `score` job.
 pub struct Score<'a> {

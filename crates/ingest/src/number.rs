@@ -104,6 +104,11 @@ fn with_decimal_mark(text: &str, mark: char) -> Option<f64> {
     plain.parse().ok().map(|number: f64| sign * number)
 }
 
+/// A number as a program writes it.
+pub(crate) fn bare<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
+    std::str::from_utf8(digits).ok()?.parse().ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

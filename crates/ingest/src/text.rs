@@ -9,8 +9,8 @@ use flate2::read::MultiGzDecoder;
 
 use crate::{Cause, Error, Result};
 
-/// The largest model, schema, tree or settings file.
-pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
+/// The largest model, schema, thresholds or vocabulary file.
+const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 
 /// Any stream of bytes.
 pub type Source = Box<dyn Read + Send>;
@@ -46,12 +46,17 @@ pub fn decode(mut raw: Source) -> io::Result<Source> {
     Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain)))
 }
 
-/// The whole text of a JSON or TOML file of at most [`MAX_DOCUMENT_BYTES`].
+/// The whole text of a file of settings.
 pub fn read_document(path: &Path) -> Result<String> {
+    read_up_to(MAX_DOCUMENT_BYTES, path)
+}
+
+/// The whole text of a file of at most `limit` bytes.
+pub fn read_up_to(limit: usize, path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    let read = open(path)?.take(MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes);
-    if read.map_err(|cause| Error::in_file(name(path), cause))? > MAX_DOCUMENT_BYTES {
-        let cause = Cause::TooLarge { what: "the file", limit: MAX_DOCUMENT_BYTES };
+    let read = open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|cause| Error::in_file(name(path), cause))? > limit {
+        let cause = Cause::TooLarge { what: "the file", limit };
         return Err(Error::in_file(name(path), cause));
     }
     String::from_utf8(bytes).map_err(|error| {

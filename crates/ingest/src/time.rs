@@ -47,8 +47,17 @@ impl Times {
     /// Reads RFC 3339 and its looser relatives, or a count of seconds, milliseconds, microseconds
     /// or nanoseconds since the epoch.
     pub fn parse(&mut self, text: &[u8]) -> Result<i64, String> {
+        self.read(text).map_err(|fault| format!("{} {fault}", quoted(text)))
+    }
+
+    /// For a line of a log. Its fault may go into a warning, so it quotes nothing.
+    pub(crate) fn parse_stamp(&mut self, text: &[u8]) -> Result<i64, String> {
+        self.read(text).map_err(|fault| format!("its stamp {fault}"))
+    }
+
+    fn read(&mut self, text: &[u8]) -> Result<i64, &'static str> {
         if text.is_empty() || !is_same_second(text, &self.last_text) {
-            self.last = self.parse_anew(text)?;
+            self.last = self.read_anew(text)?;
             text.clone_into(&mut self.last_text);
         }
         Ok(self.last)
@@ -68,14 +77,13 @@ impl Times {
         Some(time)
     }
 
-    fn parse_anew(&mut self, text: &[u8]) -> Result<i64, String> {
+    fn read_anew(&mut self, text: &[u8]) -> Result<i64, &'static str> {
         let time = match epoch(text).or_else(|| self.iso(text)) {
             Some(time) => Some(time),
             None => self.spreadsheet(text)?,
         };
-        time.filter(|time| (0..LATEST).contains(time)).ok_or_else(|| {
-            format!("{} is not a time; write it like 2024-01-31T13:05:00Z", quoted(text))
-        })
+        time.filter(|time| (0..LATEST).contains(time))
+            .ok_or("is not a time; write it like 2024-01-31T13:05:00Z")
     }
 
     fn iso(&mut self, text: &[u8]) -> Option<i64> {
@@ -88,7 +96,7 @@ impl Times {
     }
 
     /// The spellings that a spreadsheet leaves behind, turned into ISO 8601.
-    fn spreadsheet(&mut self, text: &[u8]) -> Result<Option<i64>, String> {
+    fn spreadsheet(&mut self, text: &[u8]) -> Result<Option<i64>, &'static str> {
         let spelled = String::from_utf8_lossy(text).to_uppercase();
         let (date, clock) = spelled.split_once([' ', 'T']).unwrap_or((&spelled, "0:00"));
         let numbers: Option<Vec<u16>> =
@@ -97,11 +105,10 @@ impl Times {
             Some(&[year @ 1000..=9999, month, day]) => (year, month, day),
             Some(&[day, month, year @ 1000..=9999]) if date.contains('.') => (year, month, day),
             Some(&[_, _, _]) => {
-                return Err(format!(
-                    "{} does not say which number is the day and which the month; write dates \
-                     like 2024-01-31",
-                    quoted(text)
-                ));
+                return Err(
+                    "does not say which number is the day and which the month; write dates \
+                            like 2024-01-31",
+                );
             }
             _ => return Ok(None),
         };

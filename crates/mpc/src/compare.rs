@@ -37,10 +37,8 @@ impl Pair {
         while groups.iter().any(|group| group.len() > 1) {
             let (first, second): (Vec<u128>, Vec<u128>) =
                 groups.iter().flat_map(|group| group.as_chunks().0).map(|&[a, b]| (a, b)).unzip();
-            let leads = subtract(&first, &second);
-            let behind = self.is_negative(&leads, gap_width).await?;
-            let mut winners =
-                subtract(&first, &self.select(&behind, &leads, width).await?).into_iter();
+            let behind = self.is_negative(&subtract(&first, &second), gap_width).await?;
+            let mut winners = self.either(&behind, &second, &first, width).await?.into_iter();
             for group in &mut groups {
                 let odd = group.as_chunks::<2>().1.iter().copied();
                 *group = winners.by_ref().take(group.len() / 2).chain(odd).collect();

@@ -16,6 +16,7 @@ mod pool;
 mod products;
 mod slices;
 mod squares;
+mod sums;
 mod tables;
 #[cfg(feature = "views")]
 mod views;
@@ -25,6 +26,7 @@ pub use normalise::Span;
 pub use packing::{bit_length, low, signed};
 pub use pair::Pair;
 pub use pool::Pool;
-pub use products::{Terms, add, subtract};
+pub use products::Terms;
 pub use slices::in_slices;
+pub use sums::{add, subtract, total};
 pub use tables::Picks;

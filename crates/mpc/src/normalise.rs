@@ -2,8 +2,8 @@
 
 use covigil_wire::Result;
 
-use crate::Pair;
 use crate::bits::MAX_INDEX_BITS;
+use crate::{Pair, total};
 
 /// Where some numbers lie, and how closely to bring them to the top of that range.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,7 @@ impl Pair {
         let full = (1u8 << digit_bits) - 1;
         let mut digits = Vec::with_capacity(rows.len() / (len + 1) * tests as usize);
         for row in rows.chunks(len + 1) {
-            let sum = row[..len].iter().fold(0u128, |sum, &x| sum.wrapping_add(x));
+            let sum = total(&row[..len]);
             let thresholds = (0..tests).map(|test| span.floor() - test * stride);
             digits.extend(thresholds.map(|threshold| (sum >> threshold) as u8 & full));
         }

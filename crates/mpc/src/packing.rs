@@ -104,6 +104,19 @@ pub fn pack_bits(bits: &[u8]) -> Vec<u8> {
     eights.iter().map(gather).chain((!rest.is_empty()).then(|| byte(rest))).collect()
 }
 
+pub fn pack_bools(bools: &[bool]) -> Vec<u8> {
+    pack_bits(bytemuck::cast_slice(bools))
+}
+
+pub fn unpack_bools(bytes: &[u8], count: usize) -> Vec<bool> {
+    (0..count).map(|at| bit_at(bytes, at) == 1).collect()
+}
+
+/// The bits of which this side holds `own` shares, and the other has sent its `packed` ones.
+pub fn join_bits(own: &[u8], packed: &[u8]) -> Vec<bool> {
+    own.iter().enumerate().map(|(at, &own)| own != bit_at(packed, at)).collect()
+}
+
 #[inline(always)]
 pub fn bit_at(bytes: &[u8], position: usize) -> u8 {
     bytes[position / 8] >> (position % 8) & 1

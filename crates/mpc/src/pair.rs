@@ -8,10 +8,7 @@ use covigil_wire::{Bytes, Error, Link, Result, Session};
 
 use crate::channel::Channel;
 use crate::ot::{RandomOts, Source};
-use crate::packing::{bit_at, low, pack, pack_bits, packed_len, unpack};
-
-/// The smallest group for base OTs, also when a job reproduces weaker keys.
-const MIN_GROUP_BITS: u32 = 2048;
+use crate::packing::{join_bits, low, pack, pack_bits, packed_len, unpack};
 
 /// Both sides call the same methods in the same order, on slices of the same lengths.
 ///
@@ -29,8 +26,7 @@ impl Pair {
     /// Runs the base OTs between the session's first two members, who both call this.
     pub async fn new(session: &Session, key_bits: u32, mut prg: Prg) -> Result<Self> {
         let side = session.me();
-        let group = Group::at_least(key_bits.max(MIN_GROUP_BITS))
-            .map_err(|error| Error::Setup(error.to_string()))?;
+        let group = Group::at_least(key_bits).map_err(|error| Error::Setup(error.to_string()))?;
         let channel = Channel::new(session.link(1 - side).clone());
         let ots = Source::new(&channel, side, group, &mut prg).await?;
         Ok(Self { side, channel, ots, prg: prg.into() })
@@ -80,8 +76,7 @@ impl Pair {
     /// Reveals bits to both sides.
     pub async fn open_bits(&self, step: &'static str, shares: &[u8]) -> Result<Vec<bool>> {
         let reply = self.exchange(step, pack_bits(shares), shares.len().div_ceil(8)).await?;
-        let bits: Vec<bool> =
-            shares.iter().enumerate().map(|(at, &own)| own != bit_at(&reply, at)).collect();
+        let bits = join_bits(shares, &reply);
         #[cfg(feature = "views")]
         covigil_views::opened(self.side, step, bits.iter().map(|&bit| bit.into()));
         Ok(bits)

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use covigil_crypto::Prg;
+use covigil_crypto::{Prg, os_random};
 use covigil_wire::{Result, Session};
 
 use crate::packing::{pack, packed_len, unpack};
@@ -26,7 +26,7 @@ impl<'a> Pool<'a> {
         let mut masks = Vec::new();
         if members > 2 {
             // A second pool in one session must not repeat the masks of the first.
-            let nonce = (me == 0).then(|| Prg::from_os().block().to_le_bytes().to_vec().into());
+            let nonce = (me == 0).then(|| os_random::<16>().to_vec().into());
             let nonce = session.broadcast("pool nonce", nonce, 16).await?;
             masks.extend((1..members).filter(|&other| me != 0 && other != me).map(|other| {
                 (Prg::derive(&[b"covigil pool", &session.secret_with(other), &nonce]), me < other)
@@ -46,10 +46,9 @@ impl<'a> Pool<'a> {
         self.mask(&mut words, width);
         match self.session.me() {
             0 => {
-                for member in 2..self.session.members().len() {
+                for link in self.session.outer_links() {
                     let count = words.len();
-                    let theirs =
-                        self.session.link(member).recv(step, packed_len(count, width)).await?;
+                    let theirs = link.recv(step, packed_len(count, width)).await?;
                     #[cfg(feature = "views")]
                     covigil_views::masked(0, step, &[width], unpack(&theirs, count, width));
                     let theirs = unpack(&theirs, count, width);

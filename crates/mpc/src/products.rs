@@ -2,8 +2,8 @@
 
 use covigil_wire::Result;
 
-use crate::Pair;
 use crate::packing::{Writer, bit_at, low, negate_if, pack_bits, spread, word_at};
+use crate::{Pair, add, subtract};
 
 /// How the OTs of one item of [`Pair::correlate`] add up.
 #[derive(Clone, Copy)]
@@ -78,6 +78,17 @@ impl Pair {
         Ok(sums)
     }
 
+    /// `yes` where the bit is set, else `no`. Several values for one bit lie side by side.
+    pub async fn either(
+        &self,
+        bits: &[u8],
+        yes: &[u128],
+        no: &[u128],
+        width: u32,
+    ) -> Result<Vec<u128>> {
+        Ok(add(no, &self.select(bits, &subtract(yes, no), width).await?))
+    }
+
     /// Each of `narrow` times its values of `wide`, which lie side by side. `narrow` is shared
     /// at `narrow_width` with its top bit clear, unless that is the full width.
     pub async fn multiply(
@@ -135,18 +146,6 @@ impl Pair {
             self.correlate("bit product", terms, &own[choosing], &offers).await?;
         Ok(self.rejoin(chosen, offered))
     }
-}
-
-/// Adds shares element by element.
-pub fn add(a: &[u128], b: &[u128]) -> Vec<u128> {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).map(|(a, &b)| a.wrapping_add(b)).collect()
-}
-
-/// Subtracts shares element by element.
-pub fn subtract(a: &[u128], b: &[u128]) -> Vec<u128> {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).map(|(a, &b)| a.wrapping_sub(b)).collect()
 }
 
 fn lanes(values: usize, items: usize) -> Option<usize> {

@@ -1,8 +1,8 @@
 //! Classifying rows with a trained model.
 
+use covigil_wire::stored::Invalid;
 use foldhash::HashMap;
 
-use crate::format::FormatError;
 use crate::model::{Model, Node, Trees};
 use crate::rows::Implied;
 use crate::schema::Test;
@@ -53,7 +53,7 @@ impl<'a> From<&'a Test> for Key<'a> {
 
 impl Predictor {
     /// Fails if a test is not one of the schema's candidates.
-    pub fn new(model: &Model) -> Result<Self, FormatError> {
+    pub fn new(model: &Model) -> Result<Self, Invalid> {
         let tests = model.schema.candidates();
         let candidates = tests.iter().map(Key::from).zip(0..).collect();
         let mut predictor = Self::default();
@@ -75,7 +75,7 @@ impl Predictor {
         root: &Node<V>,
         candidates: &HashMap<Key<'_>, u32>,
         leaf: &impl Fn(&V) -> Vec<f64>,
-    ) -> Result<(), FormatError> {
+    ) -> Result<(), Invalid> {
         let first = self.add_node(root, candidates, leaf)?;
         self.roots.push((first, root.depth()));
         Ok(())
@@ -86,13 +86,13 @@ impl Predictor {
         node: &Node<V>,
         candidates: &HashMap<Key<'_>, u32>,
         leaf: &impl Fn(&V) -> Vec<f64>,
-    ) -> Result<u32, FormatError> {
+    ) -> Result<u32, Invalid> {
         let (candidate, next, values) = match &node.split {
             None => (0, [self.steps.len() as u32; 2], leaf(&node.value)),
             Some(split) => {
                 let candidate = *candidates.get(&Key::from(&split.test)).ok_or_else(|| {
                     let test = serde_json::json!(split.test);
-                    FormatError(format!("the test {test} does not follow from the tree's schema"))
+                    Invalid(format!("the test {test} does not follow from the tree's schema"))
                 })?;
                 let no = self.add_node(&split.no, candidates, leaf)?;
                 (candidate, [no, self.add_node(&split.yes, candidates, leaf)?], Vec::new())

@@ -3,14 +3,13 @@
 //! Each member signs a one-time Diffie-Hellman key together with the roster and its settings.
 //! The hub relays these offers, and can neither swap one nor learn the secrets of others.
 
+use covigil_crypto::{digest, os_random};
 use ring::signature::{ED25519, UnparsedPublicKey};
 use serde::{Deserialize, Serialize};
 use x25519_dalek::{PublicKey, StaticSecret};
 
 use crate::session::Agreement;
-use crate::{
-    Attendance, Link, Member, Membership, Result, Session, Settings, digest, random, value,
-};
+use crate::{Attendance, Link, Member, Membership, Result, Session, Settings, value};
 
 /// A hundred notes must fit into one value.
 const MAX_NOTE: usize = 8 << 10;
@@ -40,7 +39,7 @@ pub struct Terms<'a> {
 /// The hub's side, with the consortium index and the link of each member who is there.
 pub async fn convene(guests: Vec<(usize, Link)>, terms: &Terms<'_>) -> Result<Session> {
     let (indices, links): (Vec<_>, Vec<_>) = guests.into_iter().unzip();
-    let roster = Roster { present: [vec![0], indices].concat(), nonce: random() };
+    let roster = Roster { present: [vec![0], indices].concat(), nonce: os_random() };
     let session = Session::new(roster.members(terms), 0, links.clone());
     let agreement = async {
         links.iter().try_for_each(|link| link.send_value("roster", &roster))?;
@@ -107,7 +106,7 @@ impl Roster {
 }
 
 fn offer(roster: &Roster, terms: &Terms<'_>) -> (StaticSecret, Offer) {
-    let secret = StaticSecret::from(random());
+    let secret = StaticSecret::from(os_random());
     let (key, note) = (PublicKey::from(&secret).to_bytes(), (terms.note)());
     assert!(note.len() <= MAX_NOTE, "a note holds at most {MAX_NOTE} bytes");
     let mut offer = Offer { key, note, signature: Vec::new() };
@@ -119,7 +118,7 @@ impl Offer {
     fn statement(&self, roster: &Roster, terms: &Terms<'_>) -> [u8; 32] {
         let (consortium, settings) = (terms.membership.consortium(), terms.settings);
         let context = value::encode(&(roster, consortium.digest(), settings.digest()));
-        digest("covigil offer", &[&context, &self.key, &self.note])
+        digest(&[b"covigil offer", &context, &self.key, &self.note])
     }
 
     fn is_valid(&self, member: &Member, roster: &Roster, terms: &Terms<'_>) -> bool {
@@ -130,10 +129,10 @@ impl Offer {
 }
 
 fn settle(roster: &Roster, offers: Vec<Offer>, secret: &StaticSecret) -> Agreement {
-    let run_id = digest("covigil run", &[&value::encode(&(roster, &offers))]);
+    let run_id = digest(&[b"covigil run", &value::encode(&(roster, &offers))]);
     let secret_with = |offer: &Offer| {
         let shared = secret.diffie_hellman(&offer.key.into());
-        digest("covigil pair", &[&run_id, shared.as_bytes()])
+        digest(&[b"covigil pair", &run_id, shared.as_bytes()])
     };
     let secrets = offers.iter().map(secret_with).collect::<Vec<_>>().into();
     Agreement { run_id, secrets, notes: offers.into_iter().map(|offer| offer.note).collect() }

@@ -11,8 +11,8 @@ use futures::StreamExt;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio_util::codec::FramedRead;
 
+use crate::channel::Channel;
 use crate::frame::{DecodeError, Frame, FrameDecoder, MAX_CHUNK};
-use crate::link::Channel;
 use crate::{Error, Link, lock, tls};
 
 const HEARTBEAT: Duration = Duration::from_millis(500);

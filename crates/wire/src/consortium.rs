@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
+use covigil_crypto::digest;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::{Error, Member, Result, Role, digest, document};
+use crate::{Error, Member, Result, Role, document};
 
 pub const MAX_ORGS: usize = 100;
 const MAX_NAME: usize = 64;
@@ -76,7 +77,7 @@ impl Consortium {
 
     /// Covers the members and their order, but not the address, which hosts may see differently.
     pub(crate) fn digest(&self) -> [u8; 32] {
-        digest("consortium", &[&crate::value::encode(&self.members)])
+        digest(&[b"consortium", &crate::value::encode(&self.members)])
     }
 }
 

@@ -7,9 +7,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::stored::Version;
 use crate::{Error, Result};
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u64 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 
 /// Reads a TOML file, naming the file and the line in any error.
@@ -37,14 +38,10 @@ pub fn load<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> 
 pub fn parse<T: DeserializeOwned>(text: &str, describe: fn(&str) -> &str) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
-        format: Option<u32>,
+        format: Option<u64>,
     }
-    if let Ok(Versioned { format: Some(format) }) = toml::from_str(text)
-        && format > FORMAT
-    {
-        let cause =
-            format!("format {format} needs a newer covigil; this one reads format {FORMAT}");
-        return Err(Error::Setup(cause));
+    if let Ok(Versioned { format: Some(format) }) = toml::from_str(text) {
+        Version::<FORMAT>::check(format).map_err(|newer| Error::Setup(newer.0))?;
     }
     toml::from_str(text).map_err(|error| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];

@@ -1,54 +1,13 @@
 //! A member's place on the network, from which it gathers sessions.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use crate::agreement::{self, Terms};
 use crate::consortium::check_address;
 use crate::hub::Hub;
 use crate::spoke::Spoke;
-use crate::{Consortium, Error, Identity, Member, Result, Session, Settings};
-
-/// An identity together with a consortium that lists it.
-#[derive(Clone, Debug)]
-pub struct Membership {
-    consortium: Arc<Consortium>,
-    identity: Arc<Identity>,
-    index: usize,
-}
-
-impl Membership {
-    pub fn new(consortium: Consortium, identity: Identity) -> Result<Membership> {
-        let Member { name, key, .. } = identity.member();
-        let index = consortium.members().iter().position(|member| member.key == *key);
-        let index = index.ok_or_else(|| {
-            Error::Setup(format!(
-                "the consortium file does not list the key of {name} ({key}): check that \
-                 --identity is the right key, and that the file is up to date"
-            ))
-        })?;
-        Ok(Membership { consortium: consortium.into(), identity: identity.into(), index })
-    }
-
-    pub fn consortium(&self) -> &Consortium {
-        &self.consortium
-    }
-
-    /// This member, as the consortium file has it.
-    pub fn member(&self) -> &Member {
-        &self.consortium.members()[self.index]
-    }
-
-    /// This member's index among the consortium's members.
-    pub fn index(&self) -> usize {
-        self.index
-    }
-
-    pub(crate) fn identity(&self) -> &Identity {
-        &self.identity
-    }
-}
+use crate::{Error, Membership, Result, Session, Settings};
 
 /// Who must be there for a session to start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,7 +98,7 @@ impl Endpoint {
     /// With [`Attendance::Whoever`] this fails only if the hub refuses this member's key or
     /// settings. Dropping the future is safe, but a dialling member loses its place.
     pub async fn gather(&self, note: &dyn Fn() -> Vec<u8>) -> Result<Session> {
-        self.gather_with(&self.settings, note).await
+        self.gather_with(&self.settings, note, &[]).await
     }
 
     pub fn settings(&self) -> &Settings {
@@ -147,18 +106,21 @@ impl Endpoint {
     }
 
     /// As [`gather`](Self::gather), for a job that learns some settings late. They must be the
-    /// same in every call.
+    /// same in every call. The hub keeps the members named in `left_out` waiting for the next.
     pub async fn gather_with(
         &self,
         settings: &Settings,
         note: &dyn Fn() -> Vec<u8>,
+        left_out: &[String],
     ) -> Result<Session> {
         let Options { attendance, patience, .. } = self.options;
         let membership = &self.membership;
         let terms = Terms { membership, settings, attendance, note };
         loop {
             let session = match &self.side {
-                Side::Hub(hub) => agreement::convene(hub.guests(settings).await?, &terms).await,
+                Side::Hub(hub) => {
+                    agreement::convene(hub.guests(settings, left_out).await?, &terms).await
+                }
                 Side::Spoke(spoke) => spoke.attend(&terms, patience).await,
             };
             match session {

@@ -30,6 +30,18 @@ pub enum Error {
     Setup(String),
 }
 
+impl Error {
+    /// The member that ended the session, if it was one member.
+    pub fn culprit(&self) -> Option<&str> {
+        match self {
+            Self::Misbehaved { member, .. }
+            | Self::Lost { member, .. }
+            | Self::Aborted { member, .. } => Some(member),
+            _ => None,
+        }
+    }
+}
+
 fn at(step: &str) -> String {
     if step.is_empty() { String::new() } else { format!(" at step \"{}\"", plain(step)) }
 }

@@ -6,11 +6,12 @@ use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
+use covigil_crypto::os_random;
 use ring::signature::{Ed25519KeyPair, KeyPair};
 use serde::Deserialize;
 use zeroize::Zeroizing;
 
-use crate::{Error, Member, PublicKey, Result, Role, consortium, document, random};
+use crate::{Error, Member, PublicKey, Result, Role, consortium, document};
 
 pub struct Identity {
     member: Member,
@@ -26,7 +27,7 @@ impl fmt::Debug for Identity {
 
 impl Identity {
     pub fn generate(name: &str, role: Role) -> Result<Identity> {
-        Identity::from_seed(name.to_owned(), role, random().into())
+        Identity::from_seed(name.to_owned(), role, os_random().into())
     }
 
     fn from_seed(name: String, role: Role, seed: Zeroizing<[u8; 32]>) -> Result<Identity> {

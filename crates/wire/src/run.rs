@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use tokio::sync::Notify;
 
-use crate::link::Channel;
+use crate::channel::Channel;
 use crate::{Error, lock};
 
 #[derive(Default)]

@@ -81,6 +81,16 @@ impl Session {
         &self.links[member.saturating_sub(1)]
     }
 
+    /// At the hub, the links to members 1, 2 and so on. Elsewhere, the one to the hub.
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    /// At the hub, the links to the members outside the pair. Elsewhere, none.
+    pub fn outer_links(&self) -> &[Link] {
+        &self.links[1..]
+    }
+
     /// A public value that is the same for all members and fresh for each session.
     pub fn run_id(&self) -> [u8; 32] {
         self.agreement.run_id
@@ -109,6 +119,12 @@ impl Session {
         let payload = payload.expect("the hub supplies what is broadcast");
         self.links.iter().try_for_each(|link| link.send(step, payload.clone()))?;
         Ok(payload)
+    }
+
+    /// Passes what the pair has opened on to the other members. Both of the pair call this.
+    pub fn announce(&self, step: &'static str, payload: impl Into<Bytes>) -> Result<()> {
+        let payload = payload.into();
+        self.outer_links().iter().try_for_each(|link| link.send(step, payload.clone()))
     }
 
     /// Ends `setup_s` and begins `online_s`. Only the first call counts.

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use covigil_crypto::digest;
 use serde::{Deserialize, Serialize};
 
-use crate::{digest, value};
+use crate::value;
 
 /// Named values that the handshake compares. They are sent to the hub, so none may be a secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,14 +28,14 @@ impl Settings {
     pub fn set_digest<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> &mut Settings {
         // JSON names its fields. Without names, values that skip different fields can look alike.
         let json = serde_json::to_vec(value).expect("settings are plain data");
-        let digest = digest("setting", &[name.as_bytes(), &json]);
+        let digest = digest(&[b"setting", name.as_bytes(), &json]);
         self.set(name, format_args!("digest {}", hex::encode(&digest[..12])))
     }
 
     /// The same whatever order the settings were given in.
     pub(crate) fn digest(&self) -> [u8; 32] {
         let sorted: BTreeMap<_, _> = self.0.iter().cloned().collect();
-        digest("settings", &[&value::encode(&sorted)])
+        digest(&[b"settings", &value::encode(&sorted)])
     }
 
     /// Those that `other` has too.

@@ -6,11 +6,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use covigil_ingest::{Error, text};
-use covigil_tree::encode::Names;
 use covigil_tree::evaluate::{Confusion, Roc};
 use covigil_tree::predict::likeliest;
 use covigil_tree::schema::{self, Features, Words};
-use covigil_tree::{Model, Predictor, Test};
+use covigil_tree::{Model, Names, Predictor, Test};
 use serde::Serialize;
 
 use super::table::{Label, Purpose, TableRows};

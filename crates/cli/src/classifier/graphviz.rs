@@ -2,7 +2,7 @@
 
 use covigil_tree::Model;
 
-use super::wording::{BucketNames, Worded};
+use super::{BucketNames, Worded};
 
 /// One graph, with a cluster for each boosted tree.
 pub fn graphviz(model: &Model, names: &BucketNames) -> String {

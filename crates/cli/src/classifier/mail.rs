@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail, ensure};
 use covigil_ingest::mail::{self, MailFile, Message, for_each_word};
 use covigil_ingest::{Error, quoted, text};
-use covigil_tree::encode::{Names, WordEncoder};
+use covigil_tree::encode::WordEncoder;
 use covigil_tree::schema::Words;
-use covigil_tree::{Rows, Schema};
+use covigil_tree::{Names, Rows, Schema};
 use tracing::warn;
 
 use super::not_a_class;

@@ -1,17 +1,20 @@
 //! Between a member's files and the tree crate: schemas, rows, predictions and trees in words.
 
+mod bucket_names;
 mod classify;
 mod draft;
 mod graphviz;
 mod mail;
 mod measures;
+mod positional;
 mod rules;
 mod table;
-pub mod wording;
+mod wording;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
+pub use bucket_names::BucketNames;
 pub use classify::{Classified, Item, Prediction, Threshold};
 use covigil_ingest::{printable, text};
 use covigil_tree::schema::Features;
@@ -19,8 +22,12 @@ use covigil_tree::{Model, Rows, Schema};
 pub use draft::{Draft, DraftOptions, draft_schema};
 pub use graphviz::graphviz;
 pub use measures::Measures;
-pub use rules::{named_rules, rules};
+pub use rules::rules;
 use tracing::warn;
+pub use wording::{Worded, boosting_note};
+
+/// Some ten million nodes, which would take days to grow.
+const MAX_TREE_BYTES: usize = 1 << 30;
 
 /// Reads and checks a schema file.
 pub fn read_schema(path: &Path) -> Result<Schema> {
@@ -34,7 +41,7 @@ pub fn read_schema(path: &Path) -> Result<Schema> {
 
 /// Reads and checks a tree file.
 pub fn read_tree(path: &Path) -> Result<Model> {
-    Model::from_json(&text::read_document(path)?)
+    Model::from_json(&text::read_up_to(MAX_TREE_BYTES, path)?)
         .with_context(|| format!("{} is not a valid tree", text::name(path)))
 }
 

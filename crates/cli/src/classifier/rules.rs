@@ -2,15 +2,10 @@
 
 use covigil_tree::Model;
 
-use super::wording::{BucketNames, Worded, boosting_note};
-
-/// The tree for people, with no names for its buckets.
-pub fn rules(model: &Model) -> String {
-    named_rules(model, &BucketNames::default())
-}
+use super::{BucketNames, Worded, boosting_note};
 
 /// The tree for people.
-pub fn named_rules(model: &Model, names: &BucketNames) -> String {
+pub fn rules(model: &Model, names: &BucketNames) -> String {
     let note = boosting_note(model);
     let mut out = note.as_ref().map(|note| format!("{note}\n")).unwrap_or_default();
     for (number, tree) in (1..).zip(Worded::trees(model, names)) {

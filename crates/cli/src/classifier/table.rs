@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use covigil_ingest::table::{Header, Table, is_missing, position_of, positional_name};
-use covigil_ingest::{printable, text};
-use covigil_tree::encode::{ColumnEncoder, Names, Unlisted};
+use covigil_ingest::table::{Header, Table, position_of};
+use covigil_ingest::{is_missing, printable, text};
+use covigil_tree::encode::{ColumnEncoder, Unlisted};
 use covigil_tree::schema::{self, Values};
-use covigil_tree::{Rows, Schema};
+use covigil_tree::{Names, Rows, Schema};
 use tracing::warn;
 
+use super::positional::Positional;
 use super::{not_a_class, some_of};
 
 /// The rows of a file, as the hits of the schema's candidates.
@@ -126,43 +127,6 @@ impl<'a> TableRows<'a> {
             None if is_missing(name.as_bytes()) => Label::Missing,
             None => Label::Unknown(name),
         })
-    }
-}
-
-/// The columns of a schema that was drafted from a file with no header.
-struct Positional {
-    features: Vec<usize>,
-    ignored: Vec<usize>,
-    label: usize,
-}
-
-impl Positional {
-    fn of(layout: &schema::Table) -> Option<Self> {
-        let features = layout.columns.iter().map(|column| position_of(&column.name));
-        Some(Self {
-            features: features.collect::<Option<_>>()?,
-            ignored: layout.ignore.iter().map(|name| position_of(name)).collect::<Option<_>>()?,
-            label: position_of(&layout.label)?,
-        })
-    }
-
-    /// The positions, in the drafted file, of the columns of `table`. With no names to go by, its
-    /// width must tell: it has them all, or all but the label, or the features alone.
-    fn present_in(mut self, table: &Table) -> Result<Vec<usize>> {
-        let positions = self.features.iter().chain(&self.ignored);
-        let full = 1 + positions.fold(self.label, |last, &position| last.max(position));
-        let found = table.columns().len();
-        if found == full || found + 1 == full {
-            return Ok((0..full).filter(|&at| found == full || at != self.label).collect());
-        }
-        ensure!(
-            found == self.features.len(),
-            "{} has {found} columns, but the schema has {full}, up to {}",
-            table.name(),
-            positional_name(full - 1)
-        );
-        self.features.sort_unstable();
-        Ok(self.features)
     }
 }
 

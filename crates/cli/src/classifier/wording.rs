@@ -1,15 +1,10 @@
 //! A tree's tests and leaves in words, for rules, graphs and reports alike.
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
-
-use anyhow::{Result, bail};
-use covigil_ingest::mail::for_each_word;
 use covigil_tree::predict::{likeliest, shares};
 use covigil_tree::schema::{Features, Words};
 use covigil_tree::{Model, Node, Test, Trees};
 
-use super::{mail, printable};
+use super::{BucketNames, printable};
 
 /// A tree in which every node is a line of text.
 pub struct Worded {
@@ -21,56 +16,6 @@ pub struct Worded {
     pub class: Option<usize>,
     /// The sides for yes and no.
     pub sides: Option<Box<[Worded; 2]>>,
-}
-
-/// The words that a member's own mail has in the buckets that a tree tests, commonest first.
-#[derive(Default)]
-pub struct BucketNames(HashMap<usize, Vec<String>>);
-
-impl BucketNames {
-    /// Reads the mail at `inputs`. The names stay on this machine.
-    pub fn new(model: &Model, inputs: &[PathBuf]) -> Result<Self> {
-        let words = match &model.schema.features {
-            _ if inputs.is_empty() => return Ok(Self::default()),
-            Features::Mail(words) => words,
-            Features::Table(_) => bail!("this tree is for tables, so it has no buckets to name"),
-        };
-        let (encoder, mut tested) = (words.encoder(), vec![false; model.schema.candidate_count()]);
-        for test in model.tests() {
-            if let Test::Bucket { bucket } = test {
-                tested[*bucket] = true;
-            }
-        }
-        let tested_words = |text: &str| {
-            let mut found = HashSet::new();
-            for_each_word(text, |word| {
-                let bucket = encoder.bucket(word).map(usize::from);
-                found.extend(bucket.filter(|&at| tested[at]).map(|at| (at, word.to_owned())));
-            });
-            found
-        };
-        let mut messages = HashMap::<_, u64>::new();
-        for input in inputs {
-            mail::read(&covigil_ingest::mail::list(input)?, tested_words, |message| {
-                message.digest.into_iter().for_each(|word| *messages.entry(word).or_default() += 1);
-            })?;
-        }
-        Ok(Self::from_counts(messages))
-    }
-
-    /// A word that is far rarer than another in its bucket is not what the tree asks about.
-    fn from_counts(messages: HashMap<(usize, String), u64>) -> Self {
-        const MOST: usize = 3;
-        const RARER_BY: u64 = 4;
-        let mut counted: Vec<_> = messages.into_iter().collect();
-        counted.sort_unstable_by(|(a, of_a), (b, of_b)| (a.0, of_b, &a.1).cmp(&(b.0, of_a, &b.1)));
-        let buckets = counted.chunk_by(|(a, _), (b, _)| a.0 == b.0).map(|words| {
-            let ((bucket, _), most) = words[0];
-            let common = words.iter().take(MOST).filter(|(_, count)| RARER_BY * count >= most);
-            (bucket, common.map(|((_, word), _)| word.clone()).collect())
-        });
-        Self(buckets.collect())
-    }
 }
 
 impl Worded {
@@ -114,7 +59,7 @@ fn question(model: &Model, names: &BucketNames, test: &Test) -> String {
         Test::Equals { column, equals: Some(name) } => format!("{} is {name:?}", printable(column)),
         Test::Equals { column, equals: None } => format!("{} is missing", printable(column)),
         Test::AtMost { column, at_most } => format!("{} <= {at_most}", printable(column)),
-        Test::Bucket { bucket } => match (&model.schema.features, names.0.get(bucket)) {
+        Test::Bucket { bucket } => match (&model.schema.features, names.of(*bucket)) {
             (Features::Mail(Words::Vocabulary(words)), _) => format!("has {:?}", words[*bucket]),
             (_, Some(words)) => format!("has \"{}\" (bucket {bucket})", words.join("\" or \"")),
             (_, None) => format!("has a word of bucket {bucket}"),

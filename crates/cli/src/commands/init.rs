@@ -41,7 +41,7 @@ impl Init {
                 key.save(path)?;
                 saved.push(path);
             }
-            OutFile::reserve(&paths[keys.len()])?.write(|out| write!(out, "{consortium}"))
+            OutFile::at(&paths[keys.len()])?.write(|out| write!(out, "{consortium}"))
         };
         save().inspect_err(|_| saved.iter().for_each(|path| drop(fs::remove_file(path))))?;
         print(|out| paths.iter().try_for_each(|path| writeln!(out, "{}", path.display())))

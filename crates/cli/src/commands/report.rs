@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use covigil_tree::schema::Features;
 
-use crate::classifier::wording::BucketNames;
-use crate::classifier::{Classified, Threshold, read_tree};
-use crate::model_file::read_model;
+use crate::classifier::{BucketNames, Classified, Threshold, read_tree};
+use crate::model_flags::read_model;
 use crate::output::{self, OutFile};
 use crate::report::{self, Html};
 
@@ -36,7 +35,7 @@ pub struct Report {
 
 impl Report {
     pub fn run(self) -> Result<()> {
-        let out = self.out.as_deref().map(OutFile::reserve).transpose()?;
+        let out = OutFile::reserve(self.out.as_deref())?;
         let (title, mut body) = match (&self.tree, &self.result) {
             (Some(tree), _) => ("Classifier", self.classifier(tree)?),
             (None, Some(result)) => {

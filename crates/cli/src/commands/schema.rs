@@ -24,7 +24,7 @@ pub struct Schema {
 
 impl Schema {
     pub fn run(self) -> Result<()> {
-        let out = self.out.as_deref().map(OutFile::reserve).transpose()?;
+        let out = OutFile::reserve(self.out.as_deref())?;
         let draft = Draft::new(&self.input, &self.options)?;
         output::write_text(out, &draft.schema.to_json())?;
         crate::console::say(draft.disclosure().trim_end());

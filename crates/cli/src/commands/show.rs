@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::classifier::wording::BucketNames;
-use crate::classifier::{graphviz, named_rules, read_tree};
+use crate::classifier::{BucketNames, graphviz, read_tree, rules};
 use crate::output::{self, OutFile};
 
 #[derive(clap::Args)]
@@ -26,10 +25,10 @@ pub struct Show {
 
 impl Show {
     pub fn run(self) -> Result<()> {
-        let out = self.out.as_deref().map(OutFile::reserve).transpose()?;
+        let out = OutFile::reserve(self.out.as_deref())?;
         let model = read_tree(&self.tree)?;
         let names = BucketNames::new(&model, &self.input)?;
-        let text = if self.dot { graphviz(&model, &names) } else { named_rules(&model, &names) };
+        let text = if self.dot { graphviz(&model, &names) } else { rules(&model, &names) };
         output::write_text(out, &text)
     }
 }

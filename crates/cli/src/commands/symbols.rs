@@ -28,12 +28,7 @@ pub struct Symbols {
 impl Symbols {
     pub fn run(self) -> Result<()> {
         let slotting = self.logs.check(By::None)?;
-        let is_input = |out: &PathBuf| out.canonicalize().ok() == self.input.canonicalize().ok();
-        ensure!(
-            !self.out.iter().any(|out| out.is_file() && is_input(out)),
-            "--out would overwrite the log"
-        );
-        let out = self.out.as_deref().map(OutFile::reserve).transpose()?;
+        let out = OutFile::reserve(self.out.as_deref())?;
         let tallies = slotting.tally(&self.input, Lines::open(&self.input)?, 1, false)?;
         let (layout, (first, last)) = (&slotting.layout, tallies.reading.span);
         let slots = layout.slot_of(slotting.from.unwrap_or(first))
@@ -48,11 +43,7 @@ impl Symbols {
             time::format(layout.time_of(slots.start)),
             time::format(layout.time_of(slots.end)),
         );
-        let write = |out: &mut dyn io::Write| write_rows(out, layout, &names, slots, &tallies);
-        match out {
-            Some(out) => out.write(write),
-            None => output::print(write),
-        }
+        output::write(out, |out| write_rows(out, layout, &names, slots, &tallies))
     }
 }
 

@@ -8,11 +8,12 @@ use covigil_ingest::time;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::alerts::{self, Alarm, Alerts, Span, Suspect, Test, Verdict};
+use super::alerts::Alerts;
 use super::block_list::BlockList;
+use super::findings::{self, Alarm, Span, Suspect, Test, Verdict};
 use super::history::{self, History};
 use super::thresholds::Thresholds;
-use crate::output::Report;
+use crate::output::{Report, write_json_line};
 
 pub struct Backtest<'a> {
     history: &'a History,
@@ -47,7 +48,7 @@ impl<'a> Backtest<'a> {
         let backtest = Self { history, slots: detector.window(), pooled, own, suspects };
         if let Some(file) = &alerts.alarms {
             file.write(|out| {
-                backtest.alarms().iter().try_for_each(|alarm| alerts::write_json_line(out, alarm))
+                backtest.alarms().iter().try_for_each(|alarm| write_json_line(out, alarm))
             })?;
         }
         alerts.write_block_list(&blocked)?;
@@ -83,7 +84,7 @@ impl<'a> Backtest<'a> {
             span: self.span(number),
             alarm: self.pooled[number],
             own_alarm: self.own[number],
-            events: alerts::events(self.history.events(stream, place)),
+            events: findings::events(self.history.events(stream, place)),
             addresses: self.suspects.get(&number).map_or(&[], Vec::as_slice),
             absent: &[],
         }
@@ -109,7 +110,7 @@ impl Serialize for Backtest<'_> {
 impl Report for Backtest<'_> {
     fn table(&self, out: &mut dyn io::Write) -> io::Result<()> {
         if !self.suspects.is_empty() {
-            alerts::write_heading(out)?;
+            findings::write_heading(out)?;
         }
         self.alarms().iter().try_for_each(|alarm| alarm.write_row(out))?;
         let [pooled, own] =

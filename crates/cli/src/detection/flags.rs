@@ -4,13 +4,14 @@ use anyhow::{Result, ensure};
 use covigil_hmm::Model;
 use covigil_hmm::alarm::{Detector, MAX_WINDOW};
 use covigil_ingest::follow::Shape;
-use covigil_ingest::symbols::names_digest;
 use covigil_ingest::time;
 use covigil_wire::Settings;
 
-use super::log_flags::{By, LogFlags, Slotting};
+use super::log_flags::{By, LogFlags};
+use super::slotting::Slotting;
+use crate::input_settings;
 use crate::job::Context;
-use crate::model_file::ModelFlags;
+use crate::model_flags::ModelFlags;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -55,7 +56,7 @@ impl WatchingFlags {
             "a window of {window} slots is shorter than --min-window {min_window}"
         );
         let model = self.model.read()?;
-        let engine = self.model.engine(cx, cx.members);
+        let engine = self.model.engine(cx);
         let watching =
             Watching { model, engine, window: window as usize, slotting: self.slotting()? };
         watching.detector(false)?;
@@ -77,23 +78,9 @@ impl Watching {
 
     /// The settings that depend on the kind of input.
     pub fn shape_settings(&self, shape: &Shape, settings: &mut Settings) {
-        let untimed = || ("none".into(), "none".into());
-        let (start, slot): (String, String) = shape
-            .clock
-            .map_or_else(untimed, |(start, slot)| (time::format(start), format!("{slot} s")));
-        settings
-            .set("kind of input", if shape.is_symbols { "symbols" } else { "a log" })
-            .set("whether the input has counts", shape.has_counts)
-            .set("number of streams", shape.streams.len())
-            .set("stream names", names_digest(shape.streams.iter().map(String::as_str)))
-            .set("first slot's time", start)
-            .set("slot length", slot);
+        input_settings::of_shape(shape, settings);
         if !shape.is_symbols {
-            self.slotting
-                .layout
-                .settings()
-                .iter()
-                .for_each(|(name, value)| _ = settings.set(name, value));
+            self.slotting.settings(settings);
         }
     }
 }

@@ -1,24 +1,23 @@
 //! A member's finished input, as one numbered list of the windows of all its streams.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use covigil_hmm::alarm::{Detector, Measures};
+use covigil_ingest::Lines;
 use covigil_ingest::follow::Shape;
-use covigil_ingest::logs::{Format, Reading, Source};
+use covigil_ingest::logs::{Format, Source};
 use covigil_ingest::slots::Window;
 use covigil_ingest::symbols::{MISSING, Symbols};
-use covigil_ingest::{Lines, time};
 use covigil_wire::Settings;
 
 use super::flags::Watching;
-use super::log_flags::Slotting;
+use crate::input_settings;
 
 /// The most windows, over all streams.
-pub const MAX_WINDOWS: usize = 1 << 27;
+const MAX_WINDOWS: usize = 1 << 27;
 
 /// Work goes in slices of about this many slots, which bounds the memory.
 const SLICE_SLOTS: usize = 1 << 18;
@@ -102,11 +101,8 @@ impl History {
 
     pub fn settings(&self, watching: &Watching, settings: &mut Settings) {
         watching.shape_settings(&self.shape, settings);
-        match &self.data {
-            Data::Symbols(symbols) => {
-                symbols.settings().iter().for_each(|(name, value)| _ = settings.set(name, value))
-            }
-            Data::Log { .. } => {}
+        if let Data::Symbols(symbols) = &self.data {
+            input_settings::of_symbols(symbols, settings);
         }
     }
 
@@ -123,13 +119,10 @@ impl History {
 
     /// When a stream's slot starts, if the input has times.
     pub fn time(&self, stream: usize, slot: usize) -> Option<i64> {
-        let (origin, seconds) = self.shape.clock?;
-        let start = if let Data::Symbols(symbols) = &self.data {
-            symbols.streams[stream].start?
-        } else {
-            origin
-        };
-        Some(start + seconds * slot as i64)
+        match &self.data {
+            Data::Symbols(symbols) => symbols.time(&symbols.streams[stream], slot),
+            Data::Log { .. } => self.shape.time(slot as i64),
+        }
     }
 
     /// The symbols of the windows `numbers`, end to end.
@@ -182,33 +175,4 @@ pub fn measure<'a>(
             histories.iter().map(|history| history.symbols(slice.clone())).collect();
         detector.measure(&symbols.iter().map(Vec::as_slice).collect::<Vec<_>>())
     })
-}
-
-/// The `--from` and `--to` that cover all of `logs`, where they were not given. Only for
-/// `covigil local`, where one person holds every log.
-pub fn covering_flags(logs: &[PathBuf], slotting: &Slotting) -> Result<Vec<OsString>> {
-    let (mut first, mut last) = (i64::MAX, i64::MIN);
-    if slotting.from.and(slotting.to).is_some()
-        || logs.is_empty()
-        || !logs.iter().all(|log| log.is_file())
-    {
-        return Ok(Vec::new());
-    }
-    for log in logs {
-        let mut lines = Lines::open(log)?;
-        if Format::detect(&mut lines, &slotting.options.columns)? == Some(Format::Symbols) {
-            return Ok(Vec::new());
-        }
-        let span = Reading::of(lines, &slotting.options_for(log), drop)?.span;
-        (first, last) = (first.min(span.0), last.max(span.1));
-    }
-    let layout = &slotting.layout;
-    let bounds = [
-        ("from", slotting.from, layout.slot_of(first)),
-        ("to", slotting.to, layout.slot_of(last) + 1),
-    ];
-    let missing = bounds.into_iter().filter(|(_, given, _)| given.is_none());
-    Ok(missing
-        .map(|(flag, _, slot)| format!("--{flag}={}", time::format(layout.time_of(slot))).into())
-        .collect())
 }

@@ -1,13 +1,14 @@
 //! The flags that say how logs become symbols.
 
-use std::path::Path;
-
 use anyhow::{Result, anyhow, ensure};
-use covigil_ingest::Lines;
 use covigil_ingest::logs::{Columns, Filter, Networks, Options, Year};
-use covigil_ingest::slots::{Buckets, Extent, Layout, Tallies};
+use covigil_ingest::slots::{Buckets, Layout};
 use covigil_ingest::symbols::MAX_STREAMS;
-use covigil_ingest::time::{self, TimeZone, Times};
+use covigil_ingest::time::{TimeZone, Times};
+
+use super::slotting::Slotting;
+use crate::duration::whole_seconds;
+use crate::input_settings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum By {
@@ -76,33 +77,13 @@ pub struct LogFlags {
     count_rows: bool,
 }
 
-/// Whole seconds, from a number or from a spelling such as `90s`, `5m` or `7d`.
-pub fn seconds(text: &str) -> Result<i64, &'static str> {
-    let spelled = || {
-        let days = jiff::SpanRelativeTo::days_are_24_hours();
-        text.parse::<jiff::Span>().ok()?.total((jiff::Unit::Second, days)).ok()
-    };
-    let seconds = text.parse::<f64>().ok().or_else(spelled);
-    let seconds = seconds.filter(|seconds| (0.0..=1e9).contains(seconds) && seconds.fract() == 0.0);
-    seconds.map(|seconds| seconds as i64).ok_or("give whole seconds, as in 60s, 5m, 1h or 7d")
-}
-
 fn slot_seconds(text: &str) -> Result<i64, &'static str> {
-    Some(seconds(text)?).filter(|&seconds| seconds > 0).ok_or("a slot lasts a second or more")
+    Some(whole_seconds(text)?).filter(|&seconds| seconds > 0).ok_or("a slot lasts a second or more")
 }
 
 fn zone(text: &str) -> Result<TimeZone, &'static str> {
     let parsed = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text);
     parsed.map_err(|_| "give a zone's name, such as Europe/Berlin, or an offset such as +01:00")
-}
-
-/// The flags, checked.
-#[derive(Clone)]
-pub struct Slotting {
-    pub options: Options,
-    pub layout: Layout,
-    pub from: Option<i64>,
-    pub to: Option<i64>,
 }
 
 impl LogFlags {
@@ -144,40 +125,7 @@ impl LogFlags {
             edges: self.edges.clone(),
             buckets: by_source.then(|| Buckets::new(self.buckets, &self.hash_key)),
         };
-        Ok(Slotting { options, layout, from, to })
-    }
-}
-
-impl Slotting {
-    pub fn extent(&self, window: u32) -> Extent {
-        Extent { window, end: self.to.map(|to| self.layout.slot_of(to - 1) + 1) }
-    }
-
-    /// Failing `--from` and `--to`, a log's year is that in which it was last written.
-    pub fn options_for(&self, log: &Path) -> Options {
-        let year = self.options.year.or_else(|| time::modified(log).map(Year::until));
-        Options { year, ..self.options.clone() }
-    }
-
-    /// Tallies the finished log at `path`, which `lines` has open, and warns of what is odd in it.
-    pub fn tally(
-        &self,
-        path: &Path,
-        lines: Lines,
-        window: u32,
-        keeps_sources: bool,
-    ) -> Result<Tallies> {
-        let (name, options) = (lines.name().to_owned(), self.options_for(path));
-        let tallies =
-            Tallies::read(lines, &options, &self.layout, self.extent(window), keeps_sources)?;
-        if let Some((count, first)) = &tallies.reading.unreadable {
-            tracing::warn!("skipped {count} unreadable line(s); the first is {first}");
-        }
-        let (first, last) = tallies.reading.span;
-        if self.from.is_some_and(|from| last < from) || self.to.is_some_and(|to| to <= first) {
-            let [first, last] = [first, last].map(time::format);
-            tracing::warn!("{name} runs from {first} to {last}, wholly outside --from and --to");
-        }
-        Ok(tallies)
+        let hash_key = by_source.then(|| input_settings::digest([&*self.hash_key]));
+        Ok(Slotting { options, layout, hash_key, from, to })
     }
 }

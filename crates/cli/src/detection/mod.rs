@@ -3,8 +3,11 @@
 pub mod alerts;
 pub mod backtest;
 pub mod block_list;
+pub mod calibration;
 pub mod daemon;
+mod findings;
 pub mod flags;
 pub mod history;
 pub mod log_flags;
+mod slotting;
 pub mod thresholds;

@@ -1,58 +1,12 @@
 //! Where thresholds come from: the file that `calibrate` writes, or a simulation.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use covigil_hmm::Model;
 use covigil_hmm::alarm::{Detector, Threshold};
-use covigil_ingest::text;
 use covigil_wire::Settings;
-use serde::{Deserialize, Serialize};
 
-use super::flags::Watching;
-
-pub const FORMAT: u64 = 1;
-
-/// One member's thresholds file. All but `own` is the same for every member.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Calibration {
-    pub format: u64,
-    pub pooled: Threshold,
-    /// For this member's symbols alone. It is never sent.
-    pub own: Threshold,
-    pub alarms_per_day: f64,
-    pub members: usize,
-    pub streams: usize,
-    pub window: usize,
-    pub model: Model,
-}
-
-impl Calibration {
-    /// Reads a thresholds file, or the document that `calibrate --json` prints.
-    pub fn read(path: &Path, watching: &Watching) -> Result<Self> {
-        let read = || {
-            let document: serde_json::Value = serde_json::from_str(&text::read_document(path)?)?;
-            let file = document.get("thresholds").unwrap_or(&document);
-            ensure!(
-                file["format"] == FORMAT,
-                "this covigil reads format {FORMAT}, not {}",
-                file["format"]
-            );
-            let file = Self::deserialize(file)?;
-            ensure!(file.model == watching.model, "they were calibrated for another model");
-            ensure!(
-                file.window == watching.window,
-                "they were calibrated for --window {}",
-                file.window
-            );
-            Ok(file)
-        };
-        read().with_context(|| format!("cannot use the thresholds in {}", path.display()))
-    }
-}
+use super::calibration::Calibration;
 
 /// How sensitive a watch is.
 #[derive(Clone)]

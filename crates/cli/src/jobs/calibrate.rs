@@ -7,14 +7,16 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use covigil_crypto::Prg;
 use covigil_hmm::alarm::{Detector, Measures, Panel, Threshold};
+use covigil_wire::stored::Version;
 use covigil_wire::{Endpoint, Role, Session, Settings};
 use serde::Serialize;
 
+use crate::detection::calibration::Calibration;
 use crate::detection::flags::{Watching, WatchingFlags};
 use crate::detection::history::{self, History};
-use crate::detection::thresholds::{self, Calibration};
+use crate::detection::thresholds;
 use crate::job::{Context, Job};
-use crate::output::Report;
+use crate::output::{Report, indented_json};
 
 const DAY: f64 = 86_400.0;
 
@@ -94,7 +96,7 @@ impl Job for Calibrate {
     }
 
     fn prepare_local(&self, cx: &Context, _: &Path) -> Result<Vec<OsString>> {
-        history::covering_flags(&cx.inputs, &self.watching.slotting()?)
+        self.watching.slotting()?.covering_flags(&cx.inputs)
     }
 }
 
@@ -114,7 +116,7 @@ impl Input {
 impl Calibrate {
     fn report(&self, cx: &Context, input: &Input, pooled: Threshold) -> Calibrated {
         let thresholds = Calibration {
-            format: thresholds::FORMAT,
+            format: Version,
             pooled,
             own: input.in_the_clear(&[&input.history]),
             alarms_per_day: self.alarms_per_day,
@@ -139,6 +141,6 @@ impl Report for Calibrated {
     }
 
     fn file(&self) -> Option<String> {
-        serde_json::to_string_pretty(&self.thresholds).ok().map(|text| text + "\n")
+        Some(indented_json(&self.thresholds))
     }
 }

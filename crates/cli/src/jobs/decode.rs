@@ -5,12 +5,12 @@ use std::io;
 use anyhow::{Result, ensure};
 use covigil_hmm::engine::{Engine, Task};
 use covigil_hmm::{Extent, Format, Kind, Observer};
-use covigil_ingest::printable;
+use covigil_ingest::{printable, time};
 use covigil_wire::Settings;
 use serde::Serialize;
 
 use crate::analysis::{Analysis, Observations};
-use crate::model_file::EmissionFlag;
+use crate::emission_flag::EmissionFlag;
 use crate::output::Report;
 
 #[derive(clap::Args)]
@@ -76,7 +76,10 @@ impl Analysis for Decode {
         let found = covigil_hmm::Decode { model, observers, progress }.run(engine).await?;
         let paths = own.symbols.streams.iter().zip(found).map(|(stream, path)| {
             let starts = runs(path.as_deref().unwrap_or_default());
-            let times = starts.filter_map(|(start, _)| own.time(stream, start)).collect();
+            let times = starts
+                .filter_map(|(start, _)| own.symbols.time(stream, start))
+                .map(time::format)
+                .collect();
             Path { stream: stream.name.clone(), path, times }
         });
         let states = (0..model.state_count()).map(|state| model.state_name(state)).collect();

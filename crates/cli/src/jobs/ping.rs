@@ -4,6 +4,7 @@ use std::io;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use covigil_ingest::printable;
 use covigil_wire::{Bytes, Endpoint, Link, Role, Session, Settings};
 use serde::{Deserialize, Serialize};
 
@@ -62,12 +63,11 @@ impl Job for Ping {
 
 impl Ping {
     async fn time_all(&self, session: &Session) -> Result<Vec<Timing>> {
-        let links = (1..session.members().len()).map(|member| session.link(member));
         let mut timings = Vec::new();
-        for link in links.clone() {
+        for link in session.links() {
             timings.push(self.time(link).await?);
         }
-        links.into_iter().try_for_each(|link| link.send_value("timings", &timings))?;
+        session.links().iter().try_for_each(|link| link.send_value("timings", &timings))?;
         Ok(timings)
     }
 
@@ -105,7 +105,7 @@ impl Report for Timings {
     fn table(&self, out: &mut dyn io::Write) -> io::Result<()> {
         writeln!(out, "{:20} {:>13} {:>8}", "member", "round trip ms", "MB/s")?;
         self.links.iter().try_for_each(|Timing { member, round_trip_ms, megabytes_per_s }| {
-            let member = member.escape_debug().to_string();
+            let member = printable(member);
             writeln!(out, "{member:20} {round_trip_ms:13.3} {megabytes_per_s:8.0}")
         })
     }

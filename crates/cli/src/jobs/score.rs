@@ -5,13 +5,13 @@ use std::io;
 use anyhow::{Result, bail, ensure};
 use covigil_hmm::engine::{Engine, Task};
 use covigil_hmm::{Extent, Format, Observer};
-use covigil_ingest::printable;
 use covigil_ingest::symbols::Stream;
+use covigil_ingest::{printable, time};
 use covigil_wire::Settings;
 use serde::Serialize;
 
 use crate::analysis::{Analysis, Observations, not_negative};
-use crate::model_file::EmissionFlag;
+use crate::emission_flag::EmissionFlag;
 use crate::output::Report;
 
 #[derive(clap::Args)]
@@ -106,7 +106,8 @@ impl Analysis for Score {
         for stream in &own.symbols.streams {
             let mut start = 0;
             for (window, log_likelihood) in self.windows(stream).into_iter().zip(&mut found) {
-                let (slots, time) = (window.len(), own.time(stream, start));
+                let (slots, time) =
+                    (window.len(), own.symbols.time(stream, start).map(time::format));
                 scores.push(WindowScore {
                     stream: stream.name.clone(),
                     start,

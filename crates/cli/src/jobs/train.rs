@@ -9,7 +9,7 @@ use covigil_ingest::printable;
 use covigil_wire::Settings;
 
 use crate::analysis::{Analysis, Observations, not_negative};
-use crate::output::Report;
+use crate::output::{Report, indented_json};
 
 #[derive(clap::Args)]
 pub struct Train {
@@ -123,6 +123,6 @@ impl Report for Trained {
     }
 
     fn file(&self) -> Option<String> {
-        serde_json::to_string_pretty(&self.model).ok().map(|text| text + "\n")
+        Some(indented_json(&self.model))
     }
 }

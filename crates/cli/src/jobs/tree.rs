@@ -11,7 +11,7 @@ use covigil_tree::grow::{self, Boost, MAX_ROWS, Trained, train};
 use covigil_tree::{Rows, Schema};
 use covigil_wire::{Endpoint, Role, Session, Settings};
 
-use crate::classifier::{DraftOptions, draft_schema, load_rows, read_schema, rules};
+use crate::classifier::{BucketNames, DraftOptions, draft_schema, load_rows, read_schema, rules};
 use crate::job::{Context, Engine, Job};
 use crate::output::Report;
 
@@ -166,7 +166,7 @@ impl Job for Tree {
 
 impl Report for Trained {
     fn table(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        out.write_all(rules(&self.tree).as_bytes())
+        out.write_all(rules(&self.tree, &BucketNames::default()).as_bytes())
     }
 
     fn file(&self) -> Option<String> {

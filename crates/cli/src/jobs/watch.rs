@@ -10,10 +10,11 @@ use covigil_wire::{Attendance, Endpoint, Role, Session, Settings};
 
 use crate::detection::alerts::{AlertFlags, Alerts};
 use crate::detection::backtest::Backtest;
-use crate::detection::daemon::DaemonFlags;
+use crate::detection::calibration::Calibration;
+use crate::detection::daemon::{self, DaemonFlags};
 use crate::detection::flags::{Watching, WatchingFlags};
 use crate::detection::history::{self, History};
-use crate::detection::thresholds::{Calibration, Sensitivity, Thresholds};
+use crate::detection::thresholds::{Sensitivity, Thresholds};
 use crate::job::{Context, Job};
 
 #[derive(clap::Args)]
@@ -74,10 +75,15 @@ impl Job for Watch {
 
     async fn run(&self, cx: &Context, input: Input, endpoint: &Endpoint) -> Result<()> {
         let Some(history) = &input.history else {
-            return self
-                .daemon
-                .run(cx, input.watching, input.sensitivity, input.alerts, endpoint)
-                .await;
+            return daemon::run(
+                &self.daemon,
+                cx,
+                input.watching,
+                input.sensitivity,
+                input.alerts,
+                endpoint,
+            )
+            .await;
         };
         let mut thresholds = input.thresholds(cx, history)?;
         let threshold = (cx.role == Role::Party1).then(|| thresholds.pooled(cx.members));
@@ -123,7 +129,7 @@ impl Job for Watch {
         match (self.daemon.follow, &self.daemon.state) {
             (true, None) => Ok(vec!["--state".into(), scratch.into()]),
             (true, Some(_)) => Ok(Vec::new()),
-            (false, _) => history::covering_flags(&cx.inputs, &self.watching.slotting()?),
+            (false, _) => self.watching.slotting()?.covering_flags(&cx.inputs),
         }
     }
 }

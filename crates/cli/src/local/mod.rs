@@ -1,5 +1,6 @@
 //! `covigil local`: a whole consortium on this machine.
 
+mod note;
 mod seat;
 mod supervisor;
 
@@ -10,7 +11,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::FromArgMatches;
 use covigil_wire::{MAX_ORGS, Role};
-pub use seat::{Note, seat};
+pub use note::Note;
+pub use seat::seat;
 
 use crate::commands::{self, Command};
 use crate::job::{Call, Engine, Job, Place};

@@ -1,6 +1,5 @@
 //! A member that `covigil local` has started, with the same command line as its own.
 
-use std::io::{Write, stderr};
 use std::net::SocketAddr;
 use std::os::unix::process::parent_id;
 use std::sync::LazyLock;
@@ -11,6 +10,7 @@ use anyhow::Result;
 use covigil_wire::{Consortium, Identity, Membership, Options};
 use serde::{Deserialize, Serialize};
 
+use super::Note;
 use crate::job::{Call, Job};
 use crate::jobs::Action;
 use crate::member::{Participant, take_part};
@@ -32,27 +32,6 @@ pub fn seat() -> Option<&'static Seat> {
     static SEAT: LazyLock<Option<Seat>> =
         LazyLock::new(|| serde_json::from_str(&env::var(VARIABLE).ok()?).ok());
     SEAT.as_ref()
-}
-
-/// What a member tells its supervisor, as marked lines among its logs.
-#[derive(Serialize, Deserialize)]
-pub enum Note {
-    Listening(SocketAddr),
-    Progress { done: u64, total: u64 },
-    Failed { is_own: bool, message: String },
-}
-
-impl Note {
-    const MARK: char = '\x1e';
-
-    pub fn send(&self) {
-        let json = serde_json::to_string(self).expect("a note is plain data");
-        let _ = stderr().write_all(format!("{}{json}\n", Note::MARK).as_bytes());
-    }
-
-    pub fn parse(line: &str) -> Option<Note> {
-        serde_json::from_str(line.strip_prefix(Note::MARK)?).ok()
-    }
 }
 
 impl Action for &Seat {

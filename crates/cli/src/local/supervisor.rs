@@ -16,7 +16,8 @@ use tokio::process::{Child, Command};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use super::seat::{self, Note, Seat};
+use super::Note;
+use super::seat::{self, Seat};
 use crate::job::Place;
 use crate::progress::Progress;
 use crate::{console, stop};

@@ -7,7 +7,7 @@ use covigil_tree::predict::shares;
 use covigil_tree::{Model, Trees};
 
 use super::html::{Html, html, table};
-use crate::classifier::wording::{BucketNames, Worded, boosting_note};
+use crate::classifier::{BucketNames, Worded, boosting_note};
 
 const ROW: usize = 24;
 const INDENT: usize = 52;

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::time::Duration;
 
 use crate::support::{Group, Relay, Scratch};
 
@@ -145,12 +144,36 @@ fn out_replaces_a_file_through_its_link_and_keeps_its_mode() {
 }
 
 #[test]
-fn ping_sees_a_delay_that_the_network_adds() {
+fn no_command_writes_over_a_file_that_it_reads() {
+    let scratch = Scratch::new();
+    scratch.shell("echo precious > f; ln -s f link").ok();
+    for command in [
+        "covigil symbols --input f --out ./f",
+        "covigil schema --input other f --out f",
+        "covigil predict --tree t --input f --out link",
+        "covigil predict --tree f --out f",
+        "covigil show --tree link --out f",
+        "covigil report --result f --out f",
+        "covigil local score --model f --out f",
+        "covigil local tree --schema f --out f",
+        "covigil local watch --model ssh --thresholds f --alarms f",
+        "covigil local watch --model ssh --allow-list f --block-list f",
+        "covigil local watch --model ssh --alarms new --block-list ./new",
+        "party1 --consortium f ping --out f",
+    ] {
+        scratch.run(command).fails_with("would overwrite");
+    }
+    assert_eq!((scratch.read("f"), scratch.names().len()), ("precious\n".into(), 2));
+}
+
+#[test]
+fn stats_count_what_crosses_the_network() {
     let scratch = Scratch::new();
     let group = Group::new(&scratch, "party1,party2");
-    let relay = Relay::with_delay(group.address, Duration::from_millis(10));
+    let relay = Relay::new(group.address);
     let second = format!("{PING} --json --connect {}", relay.address);
     let [_, second] = group.run([("party1", PING), ("party2", &second)]);
-    assert!(second.json()["links"][0]["round_trip_ms"].as_f64().unwrap() >= 20.0);
-    assert!(relay.carried() > second.json()["stats"]["bytes"].as_u64().unwrap());
+    let counted = second.json()["stats"]["bytes"].as_u64().unwrap();
+    // TLS and heartbeats come on top.
+    assert!((counted..counted + 50_000).contains(&relay.carried()));
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Group, Scratch};
+use crate::support::{Group, Scratch, assert_close};
 
 const BOTH: &str = "--input a.csv --input b.csv --key-bits 2048";
 
@@ -32,22 +32,6 @@ fn scratch() -> Scratch {
     scratch
 }
 
-#[track_caller]
-pub fn assert_close(found: &Value, expected: &Value, tolerance: f64) {
-    match (found, expected) {
-        (Value::Array(found), Value::Array(expected)) if found.len() == expected.len() => {
-            found.iter().zip(expected).for_each(|(a, b)| assert_close(a, b, tolerance));
-        }
-        (Value::Object(_), Value::Object(expected)) => {
-            expected.iter().for_each(|(key, value)| assert_close(&found[key], value, tolerance));
-        }
-        (Value::Number(a), Value::Number(b)) => {
-            assert!((a.as_f64().unwrap() - b.as_f64().unwrap()).abs() <= tolerance, "{a} for {b}");
-        }
-        _ => assert_eq!(found, expected),
-    }
-}
-
 #[test]
 fn windows_are_scored_and_a_short_last_one_joins_the_one_before() {
     let scratch = scratch();
@@ -73,7 +57,8 @@ fn windows_are_scored_and_a_short_last_one_joins_the_one_before() {
 #[test]
 fn a_trained_model_is_written_and_can_be_used() {
     let scratch = scratch();
-    let train = format!("covigil local train --model m.json {BOTH} --pseudocount 0 --json");
+    scratch.write("t.json", scratch.read("m.json"));
+    let train = format!("covigil local train --model t.json {BOTH} --pseudocount 0 --json");
     let document =
         scratch.run(&format!("{train} --tolerance 1e-3 --freeze start --out t.json")).json();
     let mut expected = telling();

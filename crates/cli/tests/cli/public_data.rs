@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use covigil::classifier::{DraftOptions, draft_schema, load_rows};
 
-use crate::hmm::assert_close;
-use crate::support::{Group, Scratch, repository};
+use crate::support::{Group, Scratch, assert_close, repository};
 
 fn data(name: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("COVIGIL_DATA").map_or(repository("../shared/data"), Into::into);

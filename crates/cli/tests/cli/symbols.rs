@@ -50,7 +50,6 @@ fn bad_flags_and_files_are_named() {
     scratch.write("notes", "nothing to see\n");
     for (flags, cause) in [
         ("notes", "notes: no line was recognised"),
-        ("auth.log --out auth.log", "would overwrite"),
         ("auth.log --slot 0s", "a second or more"),
         ("auth.log --edges 2,1", "numbers that rise"),
         ("auth.log --from 01/02/2024", "--from: \"01/02/2024\" does not say"),
@@ -58,5 +57,23 @@ fn bad_flags_and_files_are_named() {
         ("auth.log --from 2000-01-01 --to 2024-01-01 --by source", "250000000 rows"),
     ] {
         scratch.run(&format!("covigil symbols --input {flags}")).fails_with(cause);
+    }
+}
+
+#[test]
+fn warnings_name_the_line_and_quote_nothing_of_the_log() {
+    let scratch = Scratch::new();
+    for (bad, cause) in [
+        ("1706706300\t203.0.113.66:22", "line 3: the source is not an address"),
+        ("203.0.113.66\t192.0.2.1", "line 3: its stamp is not a time"),
+    ] {
+        scratch
+            .write("conn.log", format!("#fields\tts\tid.orig_h\n1706706300\t192.0.2.1\n{bad}\n"));
+        let outcome =
+            scratch.run("covigil symbols --input conn.log --from 2025-01-01 --to 2025-01-02");
+        outcome.ok();
+        let mut warnings = outcome.stderr.lines();
+        assert!(warnings.next().unwrap().contains(cause) && !outcome.stderr.contains("203.0"));
+        assert!(warnings.eq(["warning: all of conn.log lies before --from"]));
     }
 }

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
-use std::time::Instant;
 
 use super::*;
+use crate::prime::Prime;
 
 fn integer(text: &str) -> Integer {
     text.parse().unwrap()
@@ -112,21 +112,4 @@ fn malformed_keys_and_ciphertexts_are_refused() {
         key.public().encode_ciphertext(&Ciphertext(bad), &mut bytes);
         assert_eq!(key.public().decode_ciphertext(&bytes), Err(Error::OutsideGroup));
     }
-}
-
-#[test]
-#[ignore = "prints timings"]
-fn timings() {
-    fn time<T>(name: &str, runs: u32, mut work: impl FnMut() -> T) -> T {
-        let start = Instant::now();
-        let last = (0..runs).map(|_| work()).reduce(|_, last| last).unwrap();
-        println!("{name}: {:?}", start.elapsed() / runs);
-        last
-    }
-    let (mut prg, plain) = (Prg::from_os(), Integer::from(1));
-    let key = time("generate", 10, || SecretKey::generate(3072, &mut prg).unwrap());
-    time("first encryption", 1, || key.encrypt(&plain, &mut prg));
-    let ciphertext = time("encrypt", 100, || key.encrypt(&plain, &mut prg));
-    time("decrypt", 20, || key.decrypt(&ciphertext));
-    time("re-randomise", 10, || key.public().rerandomise(&ciphertext, &mut prg));
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use covigil_mpc::Pair;
+use covigil_mpc::{Pair, total};
 use covigil_wire::Result;
 
 use super::threshold::STEP;
@@ -22,8 +22,8 @@ impl Panel<'_> {
             Some(shares) => self.search(shares, history, alarms).await?,
             None => self.session.link(0).recv_value("threshold").await?,
         };
-        for observer in (2..self.session.members().len()).filter(|_| self.session.me() == 0) {
-            self.session.link(observer).send_value("threshold", &(breadth, steps))?;
+        for observer in self.session.outer_links() {
+            observer.send_value("threshold", &(breadth, steps))?;
         }
         Ok(Threshold { evidence: steps as f64 * STEP, breadth })
     }
@@ -74,7 +74,7 @@ async fn lowest(
         let mut spare = pair.constant(u128::from(budget));
         for slice in 0..slices {
             let alarms = pair.to_numbers(&alarming(slice, level).await?, COUNT_WIDTH).await?;
-            spare = alarms.into_iter().fold(spare, u128::wrapping_sub);
+            spare = spare.wrapping_sub(total(&alarms));
         }
         let is_over = pair.is_negative(&[spare], COUNT_WIDTH).await?;
         match pair.open_bits("over budget", &is_over).await?[0] {

@@ -1,7 +1,7 @@
 //! An observer outside the pair. It goes through the same algorithm holding nothing, adds its
 //! observations to the pool, and hears what is opened.
 
-use covigil_mpc::packing::bit_at;
+use covigil_mpc::packing::unpack_bools;
 use covigil_mpc::{Pool, bit_length};
 use covigil_wire::{Bytes, Result, Session};
 
@@ -93,8 +93,7 @@ impl Logs for Bystander<'_> {
     }
 
     async fn open_bits(&self, bits: &[()]) -> Result<Vec<bool>> {
-        let packed = self.hear(bits.len().div_ceil(8)).await?;
-        Ok((0..bits.len()).map(|at| bit_at(&packed, at) == 1).collect())
+        Ok(unpack_bools(&self.hear(bits.len().div_ceil(8)).await?, bits.len()))
     }
 
     async fn open_steps(&self, logs: &[()], _: f64, _: f64) -> Result<Vec<i64>> {

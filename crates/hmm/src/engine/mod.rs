@@ -24,8 +24,8 @@ pub(crate) use self::seat::Seat;
 pub use self::seat::run;
 pub use self::shares::Shares;
 use crate::Format;
+use crate::batch::Pieces;
 use crate::scaled::Scaled;
-use crate::windows::Pieces;
 
 /// A probability held as its log, or this member's part of that.
 pub trait Log: Copy {

@@ -3,9 +3,8 @@
 use covigil_crypto::{Integer, Prg};
 use covigil_mpc::{bit_length, low};
 
+use crate::format::STATISTICAL_BITS;
 use crate::{Refusal, Settings};
-
-const STATISTICAL_BITS: u32 = 40;
 
 /// The most shares that are added up in a lane. Nothing is reduced under encryption, so a lane
 /// holds their plain sum, which is right modulo the ring.

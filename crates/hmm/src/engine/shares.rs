@@ -1,14 +1,14 @@
 //! One of the pair, holding additive shares of logs.
 
 use covigil_crypto::Prg;
-use covigil_mpc::packing::pack_bits;
+use covigil_mpc::packing::pack_bools;
 use covigil_mpc::{Pair, Pool, add, bit_length, in_slices, subtract};
 use covigil_wire::{Result, Session};
 
 use super::bystander::{COUNTS, EMISSIONS, RESULT, count_width};
 use super::{Log, Logs};
+use crate::batch::Pieces;
 use crate::scaled::Scaled;
-use crate::windows::Pieces;
 use crate::{Format, MAX_STATES};
 
 /// Items compared or multiplied at a time, which bounds memory.
@@ -30,15 +30,6 @@ impl<'a> Shares<'a> {
 
     fn width(&self) -> u32 {
         self.format.ring.width()
-    }
-
-    /// Passes what the pair has opened on to the other members.
-    fn announce(&self, result: Vec<u8>) -> Result<()> {
-        let others = if self.session.me() == 0 { 2..self.session.members().len() } else { 0..0 };
-        let result = covigil_wire::Bytes::from(result);
-        others
-            .into_iter()
-            .try_for_each(|other| self.session.link(other).send(RESULT, result.clone()))
     }
 }
 
@@ -87,7 +78,7 @@ impl Logs for Shares<'_> {
     }
 
     async fn select(&self, bits: &[u8], yes: &[u128], no: &[u128]) -> Result<Vec<u128>> {
-        Ok(add(no, &self.pair.select(bits, &subtract(yes, no), self.width()).await?))
+        self.pair.either(bits, yes, no, self.width()).await
     }
 
     async fn pool_counts(&self, own: Vec<u32>) -> Result<Vec<u128>> {
@@ -121,19 +112,22 @@ impl Logs for Shares<'_> {
     async fn open_states(&self, states: &[u128]) -> Result<Vec<u8>> {
         let states = self.pair.open("open states", states, MAX_STATES.ilog2()).await?;
         let states: Vec<u8> = states.into_iter().map(|state| state as u8).collect();
-        self.announce(states.clone())?;
+        self.session.announce(RESULT, states.clone())?;
         Ok(states)
     }
 
     async fn open_bits(&self, bits: &[u8]) -> Result<Vec<bool>> {
         let bits = self.pair.open_bits("open bits", bits).await?;
-        self.announce(pack_bits(&bits.iter().map(|&bit| bit.into()).collect::<Vec<_>>()))?;
+        self.session.announce(RESULT, pack_bools(&bits))?;
         Ok(bits)
     }
 
     async fn open_steps(&self, logs: &[u128], largest: f64, step: f64) -> Result<Vec<i64>> {
         let steps = self.format.ring.open_rounded(&self.pair, logs, largest, step).await?;
-        self.announce(steps.iter().flat_map(|steps| steps.to_le_bytes()).collect())?;
+        self.session.announce(
+            RESULT,
+            steps.iter().flat_map(|steps| steps.to_le_bytes()).collect::<Vec<_>>(),
+        )?;
         Ok(steps)
     }
 

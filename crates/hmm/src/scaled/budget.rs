@@ -2,10 +2,8 @@
 
 use covigil_mpc::{Span, bit_length};
 
+use crate::format::STATISTICAL_BITS;
 use crate::{Format, Model};
-
-/// The chance that any local truncation of a job fails is below 2 to the minus this.
-const STATISTICAL_BITS: u32 = 40;
 
 /// Factors have 64 fraction bits, whose rounding is lost in numbers no wider than that.
 const MAX_TOP: u32 = 64;

@@ -10,13 +10,13 @@ mod budget;
 use std::f64::consts::LN_2;
 use std::ops::Range;
 
-use covigil_mpc::{LogRing, Pair, Picks, low};
+use covigil_mpc::{LogRing, Pair, Picks, low, total};
 use covigil_wire::Result;
 use futures::try_join;
 
 use self::budget::Budget;
+use crate::batch::{Lane, Pieces};
 use crate::plan::Costs;
-use crate::windows::{Lane, Pieces};
 use crate::{Format, Kind, Model, Secrecy};
 
 /// The bytes of a word of a table, and of a sum in the log form.
@@ -212,8 +212,7 @@ impl Scaled {
             let entries = |state: usize| rows().map(move |row| row[state].wrapping_add(lift));
             ((0..states).flat_map(entries).collect(), 0)
         } else {
-            let sum = |row: &[u128]| row[..states].iter().copied().fold(0, u128::wrapping_add);
-            (rows().map(sum).collect(), span.lowest)
+            (rows().map(|row| total(&row[..states])).collect(), span.lowest)
         };
         let logs = ring.ln(pair, &numbers, lowest, span.top + 1).await?;
         let rescaled = |logs: &[u128]| {

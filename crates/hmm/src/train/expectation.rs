@@ -3,11 +3,12 @@
 use covigil_wire::Result;
 
 use super::parameters::{Parameters, Row};
+use crate::batch::Batch;
 use crate::chain::{self, Context, Matrix};
 use crate::engine::{Engine, Log, LogOf, Logs};
-use crate::plan::Batch;
+use crate::observer::Observer;
+use crate::progress::Progress;
 use crate::recurrence::{States, piece_matrices, recur};
-use crate::windows::{Observer, Progress};
 
 /// Terms made at a time, which bounds memory.
 const MAX_TERMS: usize = 1 << 20;

@@ -9,9 +9,10 @@ use self::expectation::expect;
 use self::parameters::Parameters;
 pub use self::parameters::Row;
 use crate::engine::{Engine, Log, Logs, Task};
-use crate::plan::{self, Costs};
-use crate::windows::{Observer, Progress, lengths};
-use crate::{Model, Refusal};
+use crate::observer::{Observer, lengths};
+use crate::plan::Costs;
+use crate::progress::Progress;
+use crate::{Model, Refusal, plan};
 
 /// The most values that are kept for the slots of one stream, and of one batch of several.
 const MAX_KEPT: usize = 1 << 25;

@@ -148,9 +148,7 @@ impl World {
     }
 
     pub fn network(&self) -> Network {
-        let mut roles = vec![Role::Party1, Role::Party2];
-        roles.resize(self.symbols.len(), Role::Org);
-        Network::new(&roles)
+        network(self.symbols.len())
     }
 
     pub fn windows(&self) -> Vec<Vec<&[u16]>> {
@@ -204,6 +202,11 @@ impl World {
         );
         results.swap_remove(0)
     }
+}
+
+pub fn network(members: usize) -> Network {
+    let roles = [Role::Party1, Role::Party2].into_iter().chain(std::iter::repeat(Role::Org));
+    Network::new(&roles.take(members).collect::<Vec<_>>())
 }
 
 #[derive(Clone, Copy, Debug)]

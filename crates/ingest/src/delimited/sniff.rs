@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{MAX_TITLE_ROWS, Row};
-use crate::table::{is_missing, position_of};
-use crate::{Lines, Numbers};
+use crate::table::position_of;
+use crate::{Lines, Numbers, is_missing};
 
 /// The rows ahead, as far as they can be read and stay small.
 pub(super) fn sample(lines: &mut Lines, separator: u8) -> Vec<Row> {

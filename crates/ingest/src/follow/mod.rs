@@ -4,14 +4,16 @@
 //! that into finished windows. It never looks at a clock or a file, and can be stored at any point.
 
 mod files;
+mod plan;
 mod reader;
 mod rows;
 mod sealer;
 mod tail;
 
 pub use files::Position;
+pub use plan::Plan;
 pub use reader::follow;
-pub use sealer::{Counters, Plan, Sealer};
+pub use sealer::{Counters, Sealer};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -58,6 +60,13 @@ pub struct Shape {
     pub clock: Option<(i64, i64)>,
     pub has_counts: bool,
     pub is_symbols: bool,
+}
+
+impl Shape {
+    /// When `slot` starts, if the input has times.
+    pub fn time(&self, slot: i64) -> Option<i64> {
+        self.clock.map(|(origin, seconds)| origin + seconds * slot)
+    }
 }
 
 #[cfg(test)]

@@ -38,19 +38,15 @@ struct Reader {
 }
 
 impl Reader {
-    fn error(&self, cause: io::Error) -> Error {
-        Error::in_file(text::name(&self.plan.input), cause)
-    }
-
     fn tell(&self, what: News) -> Result<()> {
-        tell(&self.news, what).map_err(|cause| self.error(cause))
+        tell(&self.news, what).map_err(|cause| self.plan.error(cause))
     }
 
     fn read_pipe(&mut self) -> Result<()> {
         let path = self.plan.input.clone();
         let source: Source = match text::is_stdin(&path) {
             true => Box::new(io::stdin()),
-            false => Box::new(File::open(&path).map_err(|cause| self.error(cause))?),
+            false => Box::new(File::open(&path).map_err(|cause| self.plan.error(cause))?),
         };
         let silence = Duration::from_secs(self.plan.settle.max(2) as u64);
         let pipe = Pipe::new(source, silence, self.news.clone());
@@ -59,10 +55,11 @@ impl Reader {
 
     fn read_files(&mut self, position: Position) -> Result<()> {
         let live = self.plan.input.clone();
-        let mut unread = files::after(&position, &live, true).map_err(|cause| self.error(cause))?;
+        let mut unread =
+            files::after(&position, &live, true).map_err(|cause| self.plan.error(cause))?;
         loop {
             for Unread { path, file, resumed } in unread {
-                let metadata = file.metadata().map_err(|cause| self.error(cause))?;
+                let metadata = file.metadata().map_err(|cause| self.plan.error(cause))?;
                 let source: Source = match path == live {
                     true => Box::new(Tail::new(file, live.clone(), self.news.clone())),
                     false => Box::new(file),
@@ -80,7 +77,7 @@ impl Reader {
                         self.tell(News::Idle { complete: None })?;
                         std::thread::sleep(POLL);
                     }
-                    found => break found.map_err(|cause| self.error(cause))?,
+                    found => break found.map_err(|cause| self.plan.error(cause))?,
                 }
             };
         }

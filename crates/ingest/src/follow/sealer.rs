@@ -1,16 +1,15 @@
 //! Deciding when a window is finished.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::rows::{Cursors, Survey};
-use super::{News, Position, Shape};
-use crate::logs::{Amount, KNOWN, Options, Record};
-use crate::slots::{Extent, Layout, Tally, Window};
+use super::{News, Plan, Position, Shape};
+use crate::Result;
+use crate::logs::{Amount, Record, UNRECOGNISED};
+use crate::slots::{Layout, Tally, Window};
 use crate::symbols::{MISSING, SymbolRow};
-use crate::{Error, Result, text};
 
 /// A file is read to its end before the clock counts, so its lines may be this many windows out
 /// of order. More would let a long backlog fill the memory.
@@ -18,41 +17,6 @@ const DISORDER_IN_FILES: i64 = 8;
 
 /// A line that is more seconds than this ahead of the clock has a wrong time.
 const FURTHEST_AHEAD: i64 = 900;
-
-/// What to follow, and how.
-#[derive(Debug, Clone)]
-pub struct Plan {
-    pub input: PathBuf,
-    pub options: Options,
-    pub layout: Layout,
-    pub extent: Extent,
-    /// Whether watching starts at the layout's origin, and not with the present window.
-    pub has_start: bool,
-    /// The seconds that a window of a log waits for late lines.
-    pub settle: i64,
-    /// Whether only the log's own times say how late it is.
-    pub is_replay: bool,
-    pub symbol_count: usize,
-}
-
-impl Plan {
-    pub(super) fn is_pipe(&self) -> bool {
-        text::is_stdin(&self.input) || self.input.metadata().is_ok_and(|found| !found.is_file())
-    }
-
-    fn window_of(&self, time: i64) -> i64 {
-        self.layout.slot_of(time).div_euclid(self.extent.window.into())
-    }
-
-    /// When window `index` of a log starts.
-    pub fn start_of(&self, index: i64) -> i64 {
-        self.layout.time_of(index * i64::from(self.extent.window))
-    }
-
-    fn error(&self, cause: String) -> Error {
-        Error::in_file(text::name(&self.input), cause)
-    }
-}
 
 /// Lines that could not be used.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -167,21 +131,18 @@ impl Sealer {
 
     /// Whether the last window that the plan asks for has been handed out.
     pub fn is_complete(&self, plan: &Plan) -> bool {
-        let (Some(end), Some((origin, seconds))) =
-            (plan.extent.end, self.shape.as_ref().and_then(|shape| shape.clock))
-        else {
-            return false;
-        };
-        origin + (self.next + 1) * i64::from(plan.extent.window) * seconds
-            > plan.layout.time_of(end)
+        let next_end = (self.next + 1) * i64::from(plan.extent.window);
+        let next_end = self.shape.as_ref().and_then(|shape| shape.time(next_end));
+        next_end.zip(plan.extent.end).is_some_and(|(next, last)| next > plan.layout.time_of(last))
     }
 
     fn understand(&mut self, plan: &Plan, is_symbols: bool, has_counts: bool) -> Result<()> {
         (self.is_understood, self.has_counts) = (true, has_counts);
         match &self.shape {
             Some(shape) if (shape.is_symbols, shape.has_counts) != (is_symbols, has_counts) => {
-                return Err(plan
-                    .error("it now holds another kind of input than when watching began".into()));
+                return Err(
+                    plan.error("it now holds another kind of input than when watching began")
+                );
             }
             None if is_symbols => (self.first, self.next, self.due) = (0, 0, 0),
             None => self.shape_as_log(plan, has_counts),
@@ -273,7 +234,7 @@ impl Sealer {
             (None, _) if self.is_understood => return Ok(()),
             (_, None) => return Ok(()),
             (None, _) if self.position.head.contains(&b'\n') => {
-                return Err(plan.error(format!("no line was recognised; {KNOWN}")));
+                return Err(plan.error(UNRECOGNISED));
             }
             (_, Some(_)) if plan.is_replay => plan.window_of(self.latest - plan.settle),
             (_, Some(now)) => plan.window_of(now - plan.settle),
@@ -288,7 +249,7 @@ impl Sealer {
 
     fn end(&mut self, plan: &Plan, now: i64) -> Result<()> {
         if !self.is_understood {
-            return Err(plan.error(format!("no line was recognised; {KNOWN}")));
+            return Err(plan.error(UNRECOGNISED));
         }
         self.end_survey(plan, true)?;
         let finished = match self.shape.as_ref().map(|shape| shape.is_symbols) {

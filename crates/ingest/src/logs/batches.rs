@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::sync::mpsc;
 use std::{iter, mem, thread};
 
+use super::format::without_debris;
 use super::json::{Fields, as_text};
-use super::{Input, LineFormat, LogReader, Record, without_debris};
+use super::reader::{Input, LineFormat};
+use super::{LogReader, Record};
 use crate::{Cause, Error, Lines, Result};
 
 /// A batch ends at either of these, which is enough work to be worth waking another core for.

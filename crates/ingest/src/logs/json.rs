@@ -1,11 +1,9 @@
 //! Logs of one JSON object a line: journald's, Zeek's and Suricata's.
 
 use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny};
 
 use super::network::{Flow, failed_logins};
+use super::scalar::Scalar;
 use super::sshd::{Attempts, is_sshd};
 use super::{Amount, Options, Record};
 use crate::time::Times;
@@ -128,77 +126,9 @@ impl Json {
     fn time(&mut self, field: &Scalar) -> Result<i64, String> {
         match field {
             Scalar::Number(seconds @ 1e8..1e10) => Ok(*seconds as i64),
-            Scalar::Number(number) => self.times.parse(number.to_string().as_bytes()),
-            Scalar::Text(text) => self.times.parse(text),
+            Scalar::Number(number) => self.times.parse_stamp(number.to_string().as_bytes()),
+            Scalar::Text(text) => self.times.parse_stamp(text),
             Scalar::Absent => Err("the line has no time".into()),
         }
-    }
-}
-
-/// A string or a number. journald writes text that is not UTF-8 as an array of bytes.
-#[derive(Default)]
-enum Scalar<'a> {
-    #[default]
-    Absent,
-    Text(Cow<'a, [u8]>),
-    Number(f64),
-}
-
-impl Scalar<'_> {
-    fn text(&self) -> Option<&[u8]> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
-
-    fn number(&self) -> Option<f64> {
-        if let Self::Number(number) = self { Some(*number) } else { None }
-    }
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Scalar<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ScalarVisitor)
-    }
-}
-
-struct ScalarVisitor;
-
-impl<'de> de::Visitor<'de> for ScalarVisitor {
-    type Value = Scalar<'de>;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a string or a number")
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Scalar::Text(text.as_bytes().into()))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Scalar::Text(text.as_bytes().to_vec().into()))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<Self::Value, E> {
-        Ok(Scalar::Number(number as f64))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Self::Value, E> {
-        Ok(Scalar::Number(number))
-    }
-
-    fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Scalar::Absent)
-    }
-
-    /// An array of bytes, or the values of a field that an entry has twice: then the first counts.
-    fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        let mut bytes = Vec::new();
-        while let Some(item) = items.next_element::<Scalar<'de>>()? {
-            let Scalar::Number(byte) = item else {
-                while items.next_element::<IgnoredAny>()?.is_some() {}
-                return Ok(item);
-            };
-            bytes.push(byte as u8);
-        }
-        Ok(Scalar::Text(bytes.into()))
     }
 }

@@ -2,7 +2,6 @@
 
 use super::source::address;
 use super::{Amount, Networks, Record, Source};
-use crate::quoted;
 
 /// Which connections count. The default takes all.
 #[derive(Debug, Clone, Default)]
@@ -45,8 +44,7 @@ impl Filter {
         if !self.admits(flow) {
             return Ok(Record::uneventful(time));
         }
-        let parse =
-            |text| Source::parse(text).ok_or_else(|| format!("{} is not an address", quoted(text)));
+        let parse = |text| Source::parse(text).ok_or("the source is not an address");
         Ok(Record { time, source: flow.source.map(parse).transpose()?, amount })
     }
 

@@ -3,41 +3,14 @@
 use jiff::civil::DateTime;
 
 use super::Record;
-use super::sshd::{Attempts, is_sshd, number};
+use super::sshd::{Attempts, is_sshd};
+use super::year::{self, Year};
+use crate::number;
 use crate::time::{self, Times};
 
-const DAY: i64 = 86_400;
-const YEAR: i64 = 365 * DAY + DAY / 4;
 const MONTHS: [&[u8; 3]; 12] = [
     b"jan", b"feb", b"mar", b"apr", b"may", b"jun", b"jul", b"aug", b"sep", b"oct", b"nov", b"dec",
 ];
-
-/// How a classic time stamp, which names no year, gets one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Year {
-    /// The last one that is not in the future.
-    Recent,
-    /// The one that puts it nearest to this time.
-    Around(i64),
-    /// The first line is the nearest to this time, and each next line to the one before.
-    Onward(i64),
-}
-
-impl Year {
-    /// For a log whose last line was written at about `time`.
-    pub fn until(time: i64) -> Self {
-        Self::Around(time + 2 * DAY - YEAR / 2)
-    }
-
-    /// For a log that is read for the slots between `from` and `to`, if either is known.
-    pub fn within(from: Option<i64>, to: Option<i64>) -> Option<Self> {
-        match (from, to) {
-            (Some(from), Some(to)) if to - from <= YEAR => Some(Self::Around(from.midpoint(to))),
-            (Some(from), _) => Some(Self::Onward(from)),
-            (None, to) => to.map(|to| Self::Around(to - YEAR / 4)),
-        }
-    }
-}
 
 /// The parts of a line, not yet interpreted.
 pub(super) struct Line<'a> {
@@ -139,7 +112,7 @@ impl Syslog {
         };
         let time = match line.stamp {
             Stamp::Classic(minute, second) => self.start_of(minute)? + second,
-            Stamp::Iso(text) => self.times.parse(text)?,
+            Stamp::Iso(text) => self.times.parse_stamp(text)?,
         };
         let counted = if is_sshd(line.program) {
             self.has_sshd = true;
@@ -164,8 +137,7 @@ impl Syslog {
             return start;
         };
         let [month, day, hour, minute_of_hour] = minute;
-        let days_into_year = i64::from(month - 1) * 3044 / 100 + i64::from(day - 1);
-        let year = 1970 + (near + YEAR / 2 - days_into_year * DAY).div_euclid(YEAR);
+        let year = year::nearest(near, month, day);
         let local = DateTime::new(year as i16, month, day, hour, minute_of_hour, 0, 0).ok();
         let start = local.and_then(|local| self.times.local(local)).ok_or_else(|| {
             format!(
@@ -183,5 +155,5 @@ impl Syslog {
 /// BSD syslog's `last message repeated 5 times`.
 fn last_message_repeats(line: &Line) -> Option<u32> {
     let rest = line.message.strip_prefix(b"last message repeated ").filter(|_| !line.has_tag())?;
-    number(word(&mut &*rest))
+    number::bare(word(&mut &*rest))
 }

@@ -1,12 +1,11 @@
 //! Delimited files with a column of times: nfdump's flows, and series of counts or values.
 
 use super::network::Flow;
-use super::sshd::number;
 use super::{Amount, Options, Record};
 use crate::delimited::column_key;
-use crate::symbols::is_absent;
+use crate::missing::is_missing_number;
 use crate::time::Times;
-use crate::{Delimited, Error, Lines, Numbers, Result, quoted};
+use crate::{Delimited, Error, Lines, Numbers, Result, number, quoted};
 
 const TIME: &[&str] = &[
     "timestamp",
@@ -135,7 +134,7 @@ impl Table {
         let flow = Flow {
             source: cell(self.source),
             destination: cell(self.destination),
-            port: cell(self.port).and_then(number),
+            port: cell(self.port).and_then(number::bare),
             protocol: cell(self.protocol),
         };
         options.filter.record(time, &flow, amount).map(Some).map_err(|why| self.rows.error(why))
@@ -176,7 +175,7 @@ impl Table {
             self.unexplained.clear();
             return Ok(Amount::Count(1.0));
         };
-        if is_absent(self.rows.row().cell(column)) {
+        if is_missing_number(self.rows.row().cell(column)) {
             return Ok(Amount::Unknown);
         }
         match self.rows.number(column)?.filter(|number| number.is_finite()).map(amount) {

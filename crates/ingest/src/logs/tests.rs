@@ -1,11 +1,9 @@
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
 use super::*;
-use crate::time;
+use crate::time::Times;
+use crate::{Lines, Result, time};
 
 fn at(text: &str) -> i64 {
     Times::new(TimeZone::UTC).parse(text.as_bytes()).unwrap()
@@ -200,32 +198,4 @@ fn public_logs_hold_their_known_counts() {
     let text = |file| std::fs::read_to_string(logs.join(file)).unwrap();
     let [tsv, json] = ["zeek/wrccdc-ssh.log", "zeek/wrccdc-ssh.json"].map(text);
     assert_eq!(events(&tsv, &options()), events(&json, &options()));
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 3000,
-        rng_seed: RngSeed::Fixed(1),
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn damage_never_panics(
-        sample in 0..5usize,
-        edits in prop::collection::vec((any::<prop::sample::Index>(), any::<Option<u8>>()), 1..6),
-    ) {
-        let classic = format!(
-            "Jan 31 13:05:00 h sshd[7]: message repeated 2 times: [ {FAILED}]\n\
-             Jan 31 13:05:00   h last message repeated 2 times"
-        );
-        let modern = format!("<38>1 2024-01-31T13:05:00Z h sshd 7 - [a] {FAILED}");
-        let mut text = [&classic, &modern, ZEEK, NFDUMP, EVE][sample].as_bytes().to_vec();
-        for (place, byte) in edits {
-            let place = place.index(text.len());
-            text.splice(place..=place, byte);
-        }
-        if let Err(error) = read(text, &options()) {
-            prop_assert_eq!(error.file, "t");
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! Reading a finished log from start to end.
 
-use super::{Input, KNOWN, LogReader, Options, Record};
+use super::reader::Input;
+use super::{LogReader, Options, Record, UNRECOGNISED};
 use crate::{Cause, Error, Lines, Result};
 
 /// What reading a whole log found, besides its records.
@@ -8,7 +9,7 @@ use crate::{Cause, Error, Lines, Result};
 pub struct Reading {
     /// The earliest and the latest time.
     pub span: (i64, i64),
-    /// See [`LogReader::has_counts`].
+    /// Whether the records count events, as opposed to measuring something.
     pub has_counts: bool,
     /// How many lines could not be read, and why the first could not.
     pub unreadable: Option<(u64, Error)>,
@@ -45,9 +46,7 @@ impl Reading {
                 cause: format!("{}; no line was recognised", first.cause).into(),
                 ..first
             }),
-            (false, _, None) => {
-                Err(Error::in_file(name, format!("no line was recognised; {KNOWN}")))
-            }
+            (false, _, None) => Err(Error::in_file(name, UNRECOGNISED)),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Zeek's tab-separated logs.
 
 use super::network::{Flow, failed_logins};
-use super::sshd::number;
 use super::{Amount, Filter, Record};
+use crate::number;
 use crate::time::Times;
 
 const WANTED: [&str; 7] =
@@ -51,12 +51,13 @@ impl Zeek {
             return Err("#fields lacks ts or id.orig_h, so this is no log of connections".into());
         };
         let (amount, protocol) = match success.or(attempts) {
-            Some(_) => {
-                (failed_logins(success == Some(b"T"), attempts.and_then(number)), Some(&b"tcp"[..]))
-            }
+            Some(_) => (
+                failed_logins(success == Some(b"T"), attempts.and_then(number::bare)),
+                Some(&b"tcp"[..]),
+            ),
             None => (Amount::Count(1.0), protocol),
         };
-        let flow = Flow { source, destination, port: port.and_then(number), protocol };
-        filter.record(self.times.parse(time)?, &flow, amount).map(Some)
+        let flow = Flow { source, destination, port: port.and_then(number::bare), protocol };
+        filter.record(self.times.parse_stamp(time)?, &flow, amount).map(Some)
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use crate::Cause;
 
 /// The largest message, attachments included.
-pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
+const MAX_MESSAGE_BYTES: usize = 64 << 20;
 
 /// Lines are read in pieces of this size, so that one without an end takes no memory.
 const PIECE_BYTES: u64 = 1 << 16;

@@ -5,29 +5,25 @@
 
 use std::borrow::Cow;
 
-use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::charsets::map::charset_decoder;
 use mail_parser::decoders::html::html_to_text;
-use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::parsers::MessageStream;
 use memchr::memmem;
 
+use super::part::{Part, field_name};
 use crate::Cause;
 
 /// How deeply parts and attached messages may nest.
-pub const MAX_MIME_DEPTH: usize = 32;
+const MAX_MIME_DEPTH: usize = 32;
 
 /// The most parts in a message.
-pub const MAX_PARTS: usize = 10_000;
+const MAX_PARTS: usize = 10_000;
 
 /// Words are taken from this much of a message's text, as in other mail filters.
-pub const MAX_TEXT_BYTES: usize = 4 << 20;
+const MAX_TEXT_BYTES: usize = 4 << 20;
 
 /// An attached message that is encoded needs a copy, and so counts as this many levels.
 const ENCODED_DEPTH: usize = 8;
-
-/// Longer fields are cut here.
-const MAX_FIELD_BYTES: usize = 8 << 10;
 
 /// The subject and body of a message. HTML comes twice: as shown, which joins words that tags or
 /// entities split, and as markup, whose tags and links tell as much as the words.
@@ -45,67 +41,6 @@ pub fn message_text(raw: &[u8]) -> Result<String, Cause> {
 struct Found {
     text: String,
     parts: usize,
-}
-
-/// A message or one of its parts, with the only three fields that matter.
-#[derive(Default)]
-struct Part<'a> {
-    subject: &'a [u8],
-    content_type: &'a [u8],
-    transfer_encoding: &'a [u8],
-    body: &'a [u8],
-}
-
-impl<'a> Part<'a> {
-    /// The body follows the last field before the first empty line, so a broken field does not
-    /// let the others into the text, and a missing empty line does not lose the body.
-    fn split(raw: &'a [u8]) -> Self {
-        let mut part = Self { body: raw, ..Self::default() };
-        let mut rest = raw;
-        while !matches!(rest, [] | [b'\n', ..] | [b'\r', b'\n', ..]) {
-            let is_last = |&at: &usize| !matches!(rest.get(at + 1), Some(b' ' | b'\t'));
-            let end =
-                memchr::memchr_iter(b'\n', rest).find(is_last).map_or(rest.len(), |at| at + 1);
-            let field;
-            (field, rest) = rest.split_at(end);
-            let Some(name) = field_name(field) else { continue };
-            part.body = rest;
-            let value = &field[name.len() + 1..end.min(MAX_FIELD_BYTES)];
-            if name.eq_ignore_ascii_case(b"subject") {
-                part.subject = value;
-            } else if name.eq_ignore_ascii_case(b"content-type") {
-                part.content_type = value;
-            } else if name.eq_ignore_ascii_case(b"content-transfer-encoding") {
-                part.transfer_encoding = value.trim_ascii();
-            }
-        }
-        part.body = after_empty_line(part.body);
-        part
-    }
-
-    fn decoded_body(&self) -> Cow<'a, [u8]> {
-        let decode = match &self.transfer_encoding.to_ascii_lowercase()[..] {
-            b"base64" => base64_decode,
-            b"quoted-printable" => quoted_printable_decode,
-            _ => return self.body.into(),
-        };
-        // Lists append plain footers to encoded bodies, so a bad line spoils only itself.
-        let by_line = || {
-            let lines = self.body.split_inclusive(|&byte| byte == b'\n');
-            lines.flat_map(|line| decode(line).unwrap_or_else(|| line.into())).collect()
-        };
-        decode(self.body).unwrap_or_else(by_line).into()
-    }
-}
-
-fn after_empty_line(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\n").or(bytes.strip_prefix(b"\r\n")).unwrap_or(bytes)
-}
-
-fn field_name(line: &[u8]) -> Option<&[u8]> {
-    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
-    let length = line.iter().take(100).position(|byte| !in_name(byte))?;
-    (length > 0 && line[length] == b':').then(|| &line[..length])
 }
 
 fn append_part(

@@ -3,13 +3,13 @@
 mod folders;
 mod mbox;
 mod mime;
+mod part;
 mod words;
 
 use std::io::BufReader;
 
 pub use folders::{MailFile, list};
-pub use mbox::MAX_MESSAGE_BYTES;
-pub use mime::{MAX_MIME_DEPTH, MAX_PARTS, MAX_TEXT_BYTES, message_text};
+use mime::message_text;
 use rayon::prelude::*;
 pub use words::for_each_word;
 
@@ -35,7 +35,7 @@ impl<T> Message<'_, T> {
     }
 }
 
-/// Calls `each` in order with the `digest` of every message's [text](message_text), or with the
+/// Calls `each` in order with the `digest` of every message's text, or with the
 /// reason why a message or a file cannot be read.
 pub fn read<'a, T: Send>(
     files: &'a [MailFile],

@@ -1,5 +1,6 @@
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 
+use super::window::MAX_SOURCES;
 use super::*;
 use crate::logs::{Amount, Record};
 use crate::symbols::MISSING;

@@ -1,15 +1,11 @@
 //! Symbols files: one member's observations, slot by slot, for any number of streams.
 
 mod rows;
-mod shape;
 mod timed;
 
 use std::cmp::Ordering;
-use std::path::Path;
 
-pub(crate) use rows::is_absent;
 pub use rows::{SymbolRow, SymbolRows};
-pub use shape::names_digest;
 
 use crate::{Error, Lines, Result};
 
@@ -46,12 +42,6 @@ pub struct Symbols {
     pub has_counts: bool,
 }
 
-/// Reads a symbols file, plain or gzip, or standard input for `-`. Symbols must be below
-/// `symbol_count`.
-pub fn read_symbols(path: &Path, symbol_count: usize) -> Result<Symbols> {
-    Symbols::read(Lines::open(path)?, symbol_count)
-}
-
 /// The order of streams: numbers by value, then all other names byte by byte.
 pub fn compare_names(a: &str, b: &str) -> Ordering {
     let digits = |name: &str| {
@@ -61,7 +51,7 @@ pub fn compare_names(a: &str, b: &str) -> Ordering {
 }
 
 impl Symbols {
-    /// As [`read_symbols`], for text that is open already.
+    /// Symbols must be below `symbol_count`.
     pub fn read(lines: Lines, symbol_count: usize) -> Result<Self> {
         let mut rows = SymbolRows::new(lines, symbol_count)?;
         let mut read: Vec<(Vec<u16>, timed::Stamps)> = Vec::new();
@@ -91,6 +81,11 @@ impl Symbols {
         let slot_seconds = timed::place(rows.name(), &mut streams, &stamps)?;
         streams.sort_unstable_by(|a, b| compare_names(&a.name, &b.name));
         Ok(Self { streams, slot_seconds, has_counts: rows.has_counts() })
+    }
+
+    /// When a stream's slot starts, if the file has times.
+    pub fn time(&self, stream: &Stream, slot: usize) -> Option<i64> {
+        Some(stream.start? + self.slot_seconds.unwrap_or(0) * slot as i64)
     }
 }
 

@@ -3,11 +3,9 @@
 use std::collections::HashMap;
 
 use super::{MAX_STREAMS, MISSING, ONLY_STREAM};
+use crate::missing::is_missing_number;
 use crate::time::{TimeZone, Times};
 use crate::{Delimited, Error, Lines, Result, quoted};
-
-/// How pandas, R and spreadsheets spell a missing value.
-const ABSENT: [&str; 8] = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none"];
 
 /// One slot of one stream.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,10 +30,6 @@ pub struct SymbolRows {
     last_stream: usize,
     /// The last line read, where only its place tells which slot a row is.
     last_line: Option<u64>,
-}
-
-pub(crate) fn is_absent(cell: &[u8]) -> bool {
-    ABSENT.iter().any(|absent| cell.eq_ignore_ascii_case(absent.as_bytes()))
 }
 
 /// pandas writes stream 7 as `7.0` once its column has been a float.
@@ -80,7 +74,8 @@ impl SymbolRows {
 
     /// The `count` of the row returned last, if it has a finite one.
     pub fn count(&mut self) -> Result<Option<f64>> {
-        let column = self.count_column.filter(|&column| !is_absent(self.table.row().cell(column)));
+        let column =
+            self.count_column.filter(|&column| !is_missing_number(self.table.row().cell(column)));
         let count = column.map(|column| self.table.number(column)).transpose()?;
         Ok(count.flatten().filter(|count| count.is_finite()))
     }
@@ -116,7 +111,7 @@ impl SymbolRows {
     fn symbol(&mut self) -> Result<u16> {
         let number = match self.table.row().cell(self.symbol_column) {
             [digit @ b'0'..=b'9'] => f64::from(digit - b'0'),
-            cell if is_absent(cell) => return Ok(MISSING),
+            cell if is_missing_number(cell) => return Ok(MISSING),
             _ => self.table.number(self.symbol_column)?.unwrap_or(f64::NAN),
         };
         let symbol = number as u16;

@@ -79,13 +79,3 @@ fn refuses_one_stream_too_many() {
     let rows: String = (0..=MAX_STREAMS).map(|stream| format!("{stream},0\n")).collect();
     assert!(refusal(&format!("stream,symbol\n{rows}")).contains("line 1048578: there are over"));
 }
-
-#[test]
-fn settings_show_both_lengths_and_no_name() {
-    let settings = |text| read(text).unwrap().settings();
-    let a = settings("stream,symbol\n192.0.2.1,1\n192.0.2.1,1\nx,0\n");
-    assert_eq!(a, settings("stream,symbol\nx,5\n192.0.2.1,0\n192.0.2.1,\n"));
-    assert_eq!(a[2], ("stream length in slots", "2, 1".into()));
-    assert_ne!(a[1], settings("stream,symbol\n192.0.2.2,1\nx,0\n")[1]);
-    assert!(!format!("{a:?}").contains("192.0"));
-}

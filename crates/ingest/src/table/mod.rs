@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::delimited::{Row, column_key};
 use crate::text::NOT_UTF8;
-use crate::{Cause, Delimited, Error, Lines, Numbers, Result, quoted};
+use crate::{Cause, Delimited, Error, Lines, Numbers, Result, is_missing, quoted};
 
 /// The most columns in a table.
 pub const MAX_COLUMNS: usize = 1 << 16;
@@ -62,15 +62,6 @@ pub fn positional_name(index: usize) -> String {
 pub fn position_of(name: &str) -> Option<usize> {
     let number: usize = name.strip_prefix("column_")?.parse().ok()?;
     (1..=MAX_COLUMNS).contains(&number).then(|| number - 1)
-}
-
-/// Whether a cell is one of the usual ways to write "no value".
-pub fn is_missing(cell: &[u8]) -> bool {
-    matches!(
-        cell,
-        b"" | b"?" | b"-" | b"NA" | b"N/A" | b"n/a" | b"#N/A" | b"<NA>" | b"\\N" | b"None"
-    ) || cell.eq_ignore_ascii_case(b"nan")
-        || cell.eq_ignore_ascii_case(b"null")
 }
 
 fn too_many_columns() -> String {

@@ -134,8 +134,8 @@ impl<'a> ElGamal<'a> {
         match &own {
             Some(own) => self.session.link(0).send(step, Bytes::copy_from_slice(own))?,
             None => {
-                for org in 1..=self.holders() {
-                    gathered.extend_from_slice(&self.session.link(org).recv(step, len).await?);
+                for org in self.session.links() {
+                    gathered.extend_from_slice(&org.recv(step, len).await?);
                 }
             }
         }

@@ -2,7 +2,8 @@
 //!
 //! The model so far is public, so each member works out its own rows' gradients.
 
-use super::grower::{Grower, Objective};
+use super::grower::Grower;
+use super::objective::Objective;
 use super::{Boost, Result};
 use crate::engine::Engine;
 use crate::{Node, Test};

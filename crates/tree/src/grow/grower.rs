@@ -1,95 +1,13 @@
 //! Growing one tree, many nodes at a time.
 
-use super::{Error, Gradients, Result, Settings, sum};
+use super::grown::{Grown, GrownNode};
+use super::objective::Objective;
+use super::{Error, Result, Settings, difference, sum};
+use crate::Rows;
 use crate::engine::{Contest, Criterion, Engine};
-use crate::{Node, Rows, Test};
 
 /// The sums that are pooled at a time, about. It bounds the memory that a wide level takes.
 pub(crate) const BATCH_SUMS: usize = 1 << 14;
-
-/// What is summed over a node's rows.
-pub(super) enum Objective {
-    /// Rows per class. A node's totals are public.
-    Gini,
-    /// Each row's gradients. A node's totals stay as the engine holds them.
-    Newton(Vec<Gradients<i64>>),
-}
-
-impl Objective {
-    pub(super) fn totals(&self, rows: &Rows) -> Vec<u64> {
-        match self {
-            Self::Gini => {
-                let mut counts = vec![0; rows.class_count()];
-                (0..rows.len()).for_each(|row| counts[rows.class(row)] += 1);
-                counts
-            }
-            Self::Newton(all) => (0..Gradients::<i64>::LEN)
-                .map(|field| all.iter().map(|row| row.to_array()[field]).sum::<i64>() as u64)
-                .collect(),
-        }
-    }
-
-    /// For each candidate, the totals of those of `chosen` that pass it.
-    pub(super) fn yes_sums(&self, rows: &Rows, chosen: &[usize]) -> Vec<u64> {
-        let chosen = chosen.iter().copied();
-        let sums = match self {
-            Self::Gini => rows.yes_counts(chosen),
-            Self::Newton(all) => {
-                rows.yes_sums(chosen.map(|row| (row, all[row].to_array()))).into_flattened()
-            }
-        };
-        sums.into_iter().map(|sum| sum as u64).collect()
-    }
-
-    fn criterion(&self) -> Criterion {
-        match self {
-            Self::Gini => Criterion::Gini,
-            Self::Newton(_) => Criterion::Newton,
-        }
-    }
-}
-
-/// A tree whose root is node 0.
-pub(super) struct Grown {
-    pub(super) nodes: Vec<GrownNode>,
-}
-
-pub(super) struct GrownNode {
-    pub(super) totals: Vec<u64>,
-    /// This member's rows that end here.
-    pub(super) rows: Vec<usize>,
-    /// The candidate, and the nodes for yes and no.
-    pub(super) split: Option<(usize, [usize; 2])>,
-    depth: usize,
-}
-
-impl Grown {
-    pub(super) fn build<V>(&self, tests: &[Test], value: &impl Fn(usize) -> V) -> Node<V> {
-        self.build_from(0, tests, value)
-    }
-
-    fn build_from<V>(&self, node: usize, tests: &[Test], value: &impl Fn(usize) -> V) -> Node<V> {
-        let Some((candidate, sides)) = self.nodes[node].split else {
-            return Node::leaf(value(node));
-        };
-        let [yes, no] = sides.map(|side| self.build_from(side, tests, value));
-        Node::inner(value(node), tests[candidate].clone(), yes, no)
-    }
-
-    /// Returns the two new nodes.
-    fn split(&mut self, node: usize, candidate: usize, yes: &[u64], rows: &Rows) -> [usize; 2] {
-        let sides = [self.nodes.len(), self.nodes.len() + 1];
-        let parent = &mut self.nodes[node];
-        parent.split = Some((candidate, sides));
-        let (no, depth) = (difference(&parent.totals, yes), parent.depth + 1);
-        let (passing, failing) =
-            std::mem::take(&mut parent.rows).iter().partition(|&&row| rows.passes(row, candidate));
-        for (totals, rows) in [(yes.to_vec(), passing), (no, failing)] {
-            self.nodes.push(GrownNode { totals, rows, split: None, depth });
-        }
-        sides
-    }
-}
 
 /// A node that awaits its sums. Its sibling's then follow from their parent's.
 struct Pending {
@@ -198,8 +116,4 @@ impl<E: Engine> Grower<'_, E> {
         let contest = |node: usize, yes| Contest { totals: tree.nodes[node].totals.clone(), yes };
         Ok(tables.into_iter().map(|(node, yes)| (node, contest(node, yes))).unzip())
     }
-}
-
-fn difference(whole: &[u64], part: &[u64]) -> Vec<u64> {
-    whole.iter().zip(part).map(|(whole, part)| whole.wrapping_sub(*part)).collect()
 }

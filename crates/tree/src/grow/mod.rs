@@ -4,13 +4,16 @@
 
 mod boost;
 mod grower;
+mod grown;
+mod objective;
 mod settings;
 
 use std::borrow::Cow;
 
 pub(crate) use boost::{Gradients, LAMBDA};
 pub(crate) use grower::BATCH_SUMS;
-use grower::{Grower, Objective};
+use grower::Grower;
+use objective::Objective;
 use serde::Serialize;
 pub use settings::{Boost, MAX_ROUNDS, MAX_ROWS, Settings};
 
@@ -94,6 +97,10 @@ pub async fn train<E: Engine>(
 /// Adds up values as an engine holds them.
 pub(crate) fn sum(values: &[u64]) -> u64 {
     values.iter().fold(0, |sum, &value| sum.wrapping_add(value))
+}
+
+fn difference(whole: &[u64], part: &[u64]) -> Vec<u64> {
+    whole.iter().zip(part).map(|(whole, part)| whole.wrapping_sub(*part)).collect()
 }
 
 fn merge<'a>(schema: &Schema, own: &'a [Rows]) -> Cow<'a, Rows> {

@@ -7,6 +7,7 @@ use covigil_tree::schema::{Features, Words};
 use covigil_tree::{Rows, Schema};
 use covigil_wire::memory::Network;
 use covigil_wire::{Role, Session};
+use futures::executor::block_on;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
@@ -117,8 +118,4 @@ pub enum Private {
 
 pub fn settings(depth: usize, min_leaf: u64) -> Settings {
     Settings { depth, min_leaf, ..Settings::default() }
-}
-
-pub fn block_on<T>(future: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(future)
 }

@@ -73,10 +73,10 @@ fn each_bad_frame_has_a_name() {
     }
 }
 
-/// `COVIGIL_FUZZ` sets the number of cases.
+/// `COVIGIL_FUZZ=N` runs N times as many cases.
 #[test]
 fn fuzzed_frames_give_a_message_or_an_error() {
-    let cases = std::env::var("COVIGIL_FUZZ").map_or(30_000, |cases| cases.parse().unwrap());
+    let cases = 30_000 * std::env::var("COVIGIL_FUZZ").map_or(1, |times| times.parse().unwrap());
     let (mut rng, frames) = (StdRng::seed_from_u64(1), conversation());
     let (mut delivered, mut refused) = (0, 0);
     for _ in 0..cases {

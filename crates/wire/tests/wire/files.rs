@@ -58,7 +58,7 @@ fn a_consortium_file_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_bad_consortium_file_is_refused_with_its_cause() {
     for (from, to, cause) in [
-        ("format = 1", "format = 2", "needs a newer covigil"),
+        ("format = 1", "format = 2", "the file has format 2"),
         (":7400", "", "write HOST:PORT"),
         ("isp-b", "isp-a", "two members are named isp-a"),
         ("isp-b", "isp\\u001b", "is no member name"),

@@ -1,7 +1,7 @@
 //! The classes of a draft, and which of two is the positive one.
 
 use anyhow::{Context, Result, ensure};
-use covigil_tree::encode::Names;
+use covigil_tree::Names;
 use covigil_tree::schema::{MAX_CLASSES, MAX_NAME_BYTES};
 
 use super::DraftOptions;

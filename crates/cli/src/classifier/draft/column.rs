@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
-use covigil_ingest::table::{Declared, Table, is_missing};
-use covigil_ingest::{Error, Numbers};
-use covigil_tree::encode::Names;
+use covigil_ingest::table::{Declared, Table};
+use covigil_ingest::{Error, Numbers, is_missing};
+use covigil_tree::Names;
 use covigil_tree::grid::Extent;
 use covigil_tree::schema::{Column, MAX_NAME_BYTES, Values};
 use foldhash::HashMap;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use covigil_ingest::table::{Declared, Header, Table, is_missing, position_of};
+use covigil_ingest::is_missing;
+use covigil_ingest::table::{Declared, Header, Table, position_of};
 use covigil_tree::schema::{self, MAX_CANDIDATES};
 
 use super::DraftOptions;

@@ -7,7 +7,7 @@ use covigil_hmm::alarm::verdicts;
 use covigil_wire::{Endpoint, Link};
 
 use super::meeting::{Meeting, Order, Readiness, Standing};
-use super::store::{Held, KEPT_OUTCOMES, Outcome};
+use super::records::{Held, KEPT_OUTCOMES, Outcome};
 use crate::detection::thresholds::Thresholds;
 
 /// How often `party1` looks for newcomers while it waits for `party2`'s input.
@@ -62,8 +62,7 @@ impl<'a> Chair<'a> {
     }
 
     fn links(&self) -> impl Iterator<Item = &'a Link> + use<'a> {
-        let session = self.meeting.session;
-        (1..session.members().len()).map(|member| session.link(member))
+        self.meeting.session.links().iter()
     }
 
     fn tell_all(&self, order: &Order) -> Result<()> {
@@ -114,8 +113,9 @@ impl<'a> Chair<'a> {
             self.grace = (sealed, Instant::now() + self.meeting.shared.grace);
         }
         let patience = self.grace.1.saturating_duration_since(Instant::now());
-        let others =
-            futures::future::try_join_all(self.links().skip(1).map(|link| ask(link, patience)));
+        let others = futures::future::try_join_all(
+            self.meeting.session.outer_links().iter().map(|link| ask(link, patience)),
+        );
         Ok(Some([second].into_iter().chain(others.await?).collect()))
     }
 
@@ -148,8 +148,8 @@ impl<'a> Chair<'a> {
             else {
                 continue;
             };
-            let mut bits = vec![0; self.meeting.streams];
-            alarms.iter().for_each(|&stream| bits[stream as usize] = 1);
+            let mut bits = vec![false; self.meeting.streams];
+            alarms.iter().for_each(|&stream| bits[stream as usize] = true);
             let order = Order::Learn { window, absent };
             let learners =
                 || self.links().zip(&self.wanted).filter(|(_, wanted)| **wanted <= window);

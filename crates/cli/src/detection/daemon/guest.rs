@@ -7,8 +7,8 @@ use covigil_hmm::alarm::verdicts;
 use covigil_wire::Bytes;
 
 use super::meeting::{Meeting, Order, Readiness};
+use super::records::Held;
 use super::status::Status;
-use super::store::Held;
 
 /// Takes orders until the session is adjourned, or this member is done.
 pub async fn attend(meeting: &Meeting<'_>) -> Result<()> {
@@ -58,7 +58,7 @@ pub async fn attend(meeting: &Meeting<'_>) -> Result<()> {
                 let held = held.ok_or_else(|| {
                     hub.misbehaved("it asked for a share that was never computed")
                 })?;
-                verdicts::send(hub, &held.shares)?;
+                verdicts::send_shares(hub, &held.shares)?;
             }
             Order::Learn { window, absent } => {
                 meeting.record(window, &verdicts::receive(hub, streams).await?, absent)?;

@@ -12,7 +12,7 @@ use covigil_ingest::time;
 
 use super::Shared;
 use super::outbox::Outbox;
-use super::store::Sealed;
+use super::records::Sealed;
 use crate::detection::history::slices;
 use crate::detection::thresholds::Thresholds;
 

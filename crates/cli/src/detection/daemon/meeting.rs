@@ -8,7 +8,7 @@ use covigil_wire::Session;
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
-use super::store::{Held, Mark, Outcome};
+use super::records::{Held, Mark, Outcome};
 use crate::detection::history::slices;
 
 /// Where a member stands as a session opens.

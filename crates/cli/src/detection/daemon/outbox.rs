@@ -10,10 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Shared;
 use super::journal::Journal;
-use super::store::{KEPT_OUTCOMES, Outcome, Sealed, Stored};
-use crate::detection::alerts::{self, Alarm, Alerts, Span, Suspect, Test, Verdict};
+use super::records::{KEPT_OUTCOMES, Outcome, Sealed};
+use super::store::Stored;
+use crate::detection::alerts::Alerts;
 use crate::detection::block_list::BlockList;
+use crate::detection::findings::{self, Alarm, Span, Suspect, Test, Verdict};
 use crate::output;
+use crate::output::write_json_line;
 
 /// How far reporting has come.
 #[derive(Default, Serialize, Deserialize)]
@@ -51,7 +54,7 @@ impl Outbox {
         alerts.write_block_list(&reported.blocked)?;
         let path: Option<PathBuf> = alerts.alarms.as_ref().map(|file| file.path().into());
         if printing == Printing::Table {
-            output::print(alerts::write_heading)?;
+            output::print(findings::write_heading)?;
         }
         Ok(Self {
             journal: path.map(Journal::open).transpose()?,
@@ -107,11 +110,11 @@ impl Outbox {
                     span: at.span(stream, time.clone()),
                     alarm: pooled.is_some(),
                     own_alarm: own.is_some(),
-                    events: alerts::events(sealed.window.total(stream)),
+                    events: findings::events(sealed.window.total(stream)),
                     addresses: pooled.or(own).map_or(&[], Vec::as_slice),
                     absent: &absent,
                 };
-                alerts::write_json_line(&mut text, &verdict)?;
+                write_json_line(&mut text, &verdict)?;
             }
             self.gap = None;
             shared.status.send_modify(|status| status.pooled_alarms += alarms.len() as u64);
@@ -152,7 +155,7 @@ impl Outbox {
         for (&stream, addresses) in suspects {
             let alarm =
                 Alarm { span: at.span(stream, at.time(0).map(time::format)), test, addresses };
-            alerts::write_json_line(&mut lines, &alarm)?;
+            write_json_line(&mut lines, &alarm)?;
             if self.printing == Printing::Table {
                 alarm.write_row(&mut table)?;
             }
@@ -184,7 +187,7 @@ impl<'a> Place<'a> {
     }
 
     fn time(&self, later: i64) -> Option<i64> {
-        self.shape.clock.map(|(origin, seconds)| origin + seconds * self.slot(later))
+        self.shape.time(self.slot(later))
     }
 
     fn span(&self, stream: usize, time: Option<String>) -> Span<'a> {

@@ -5,16 +5,15 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use covigil_ingest::slots::Window;
+use anyhow::{Context, Result, anyhow, bail};
 use covigil_wire::Settings;
+use covigil_wire::stored::Version;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-const FORMAT: u64 = 1;
+use super::records::Sealed;
 
-/// The pooled results that are kept for members who were away: three months' at the defaults.
-pub const KEPT_OUTCOMES: i64 = 4096;
+const FORMAT: u64 = 1;
 
 /// A file of the folder, or one for each window.
 pub trait Stored: Serialize + DeserializeOwned {
@@ -31,53 +30,6 @@ struct Manifest {
 
 impl Stored for Manifest {
     const NAME: &str = "manifest";
-}
-
-impl Stored for covigil_ingest::follow::Sealer {
-    const NAME: &str = "reading";
-}
-
-/// This member's symbols in a window that is not yet reported.
-#[derive(Serialize, Deserialize)]
-pub struct Sealed {
-    pub window: Window,
-    /// The streams that failed this member's own test.
-    pub own_alarms: Vec<u32>,
-}
-
-impl Stored for Sealed {
-    const NAME: &str = "window";
-}
-
-/// What the pair released about a window.
-#[derive(Serialize, Deserialize)]
-pub struct Outcome {
-    /// The streams that alarmed, in order.
-    pub alarms: Vec<u32>,
-    pub absent: Vec<String>,
-}
-
-impl Stored for Outcome {
-    const NAME: &str = "outcome";
-}
-
-/// A computing member's share of the last window's verdicts. It is stored before it is opened, so
-/// that after a crash the same verdicts are opened again, and no new ones computed.
-#[derive(Serialize, Deserialize)]
-pub struct Held {
-    pub mark: Mark,
-    pub shares: Vec<u8>,
-    pub absent: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark {
-    pub window: i64,
-    pub run: [u8; 32],
-}
-
-impl Stored for Held {
-    const NAME: &str = "share";
 }
 
 pub struct Store {
@@ -106,11 +58,8 @@ impl Store {
             store.save(None, &Manifest { format: FORMAT, settings })?;
             return Ok(store);
         };
-        ensure!(
-            known.format == FORMAT,
-            "this covigil reads state of format {FORMAT}, but {shown} has format {}",
-            known.format
-        );
+        Version::<FORMAT>::check(known.format)
+            .with_context(|| format!("cannot use the state in {shown}"))?;
         if let Some(differences) = known.settings.differences("first", &settings, "present") {
             bail!(
                 "the state in {shown} is of another watch: {differences}. Choose another --state"

@@ -7,7 +7,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
 
-use crate::support::{Group, Process, Relay, Scratch};
+use crate::support::{Group, Process, Relay, Scratch, is_close};
 
 pub struct Workload {
     pub job: &'static str,
@@ -115,7 +115,8 @@ impl Stage {
     pub fn check_out(&self, member: usize, has_succeeded: bool) {
         let out = self.scratch.read(&format!("{}.out", self.names[member]));
         if has_succeeded {
-            let is_right = agree(&serde_json::from_str(&out).unwrap(), &self.answer);
+            let is_right =
+                is_close(&serde_json::from_str(&out).unwrap(), &self.answer, 1e-3, &OWN_FIELDS);
             assert!(is_right, "{}: {out} is not {}", self.workload.job, self.answer);
         } else {
             assert_eq!(out, EARLIER);
@@ -130,22 +131,6 @@ impl Stage {
 
 /// What differs by right between members, or between runs.
 const OWN_FIELDS: [&str; 5] = ["stats", "own", "own_alarm", "events", "addresses"];
-
-/// Equal, but for rounding.
-fn agree(got: &Value, right: &Value) -> bool {
-    match (got, right) {
-        (Value::Number(got), Value::Number(right)) => {
-            (got.as_f64().unwrap() - right.as_f64().unwrap()).abs() < 1e-3
-        }
-        (Value::Array(got), Value::Array(right)) => {
-            got.len() == right.len() && got.iter().zip(right).all(|(got, right)| agree(got, right))
-        }
-        (Value::Object(_), Value::Object(right)) => {
-            right.iter().all(|(key, right)| OWN_FIELDS.contains(&&**key) || agree(&got[key], right))
-        }
-        _ => got == right,
-    }
-}
 
 const SCHEMA: &str = r#"{"classes": ["bad", "good"], "label": "class", "columns": [
     {"name": "size", "cuts": [2, 5]}, {"name": "port", "categories": ["ssh", "web"]}]}"#;

@@ -84,7 +84,7 @@ fn trees() {
         |case| {
             let Ok(model) = Model::from_json(&String::from_utf8_lossy(case)) else { return false };
             let total: f64 = Predictor::new(&model).unwrap().probabilities(&[0]).iter().sum();
-            assert!((total - 1.0).abs() < 1e-9 && !rules(&model).is_empty());
+            assert!((total - 1.0).abs() < 1e-9 && !rules(&model, &Default::default()).is_empty());
             true
         },
     );

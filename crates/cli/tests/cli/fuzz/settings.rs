@@ -1,11 +1,9 @@
-//! Models, consortium files and keys.
+//! Models and consortium files.
 
 use covigil_hmm::Model;
 use covigil_wire::{Consortium, Identity};
 
 use super::fuzz;
-
-const SECRET: &str = "5ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2";
 
 fn key_file(role: &str, secret: &str) -> String {
     format!("format = 1\nname = \"{role}\"\nrole = \"{role}\"\nsecret = \"{secret}\"\n")
@@ -33,14 +31,5 @@ fn consortium_files() {
     fuzz(3000, &[file], |case| {
         let parsed = Consortium::parse(&String::from_utf8_lossy(case));
         parsed.inspect(|consortium| assert!(!consortium.hub().name.is_empty())).is_ok()
-    });
-}
-
-#[test]
-fn no_error_quotes_a_damaged_key() {
-    fuzz(3000, &[key_file("org", SECRET)], |case| {
-        let Err(error) = Identity::parse(&String::from_utf8_lossy(case)) else { return true };
-        assert!(!error.to_string().contains(SECRET), "{error}");
-        false
     });
 }

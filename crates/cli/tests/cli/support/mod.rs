@@ -1,6 +1,7 @@
 //! Scratch folders, processes, consortia and a faulty network.
 
 mod group;
+mod json;
 mod process;
 mod relay;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use group::Group;
+pub use json::{assert_close, is_close};
 pub use process::{Outcome, Process};
 pub use relay::{Fault, Relay};
 

@@ -1,10 +1,9 @@
-//! A stretch of network between members and their hub, which can delay, cut, freeze and corrupt.
+//! A stretch of network between members and their hub, which can cut, freeze and corrupt.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
-use std::sync::{Arc, Condvar, Mutex, mpsc};
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use super::eventually;
 
@@ -42,11 +41,6 @@ struct State {
 
 impl Relay {
     pub fn new(hub: SocketAddr) -> Relay {
-        Relay::with_delay(hub, Duration::ZERO)
-    }
-
-    /// `delay` applies each way.
-    pub fn with_delay(hub: SocketAddr, delay: Duration) -> Relay {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let relay = Relay { address: listener.local_addr().unwrap(), shared: Arc::default() };
         let shared = relay.shared.clone();
@@ -54,8 +48,8 @@ impl Relay {
             let is_wanted = |_: &TcpStream| !shared.state.lock().unwrap().is_dropped;
             for near in listener.incoming().flatten().take_while(is_wanted) {
                 if let Ok(far) = TcpStream::connect(hub) {
-                    shared.carry(&near, &far, delay);
-                    shared.carry(&far, &near, delay);
+                    shared.carry(&near, &far);
+                    shared.carry(&far, &near);
                 }
             }
         });
@@ -113,26 +107,16 @@ impl Shared {
         self.changed.notify_all();
     }
 
-    fn carry(self: &Arc<Self>, from: &TcpStream, to: &TcpStream, delay: Duration) {
+    fn carry(self: &Arc<Self>, from: &TcpStream, to: &TcpStream) {
         let [mut from, mut to, kept] = [from, to, to].map(|socket| socket.try_clone().unwrap());
         let _ = to.set_nodelay(true);
         self.state.lock().unwrap().sockets.push(kept);
-        let (sender, chunks) = mpsc::sync_channel(256);
+        let shared = self.clone();
         thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             loop {
                 let len = from.read(&mut buffer).unwrap_or(0);
-                let sent = sender.send((Instant::now() + delay, buffer[..len].to_vec()));
-                if len == 0 || sent.is_err() {
-                    return;
-                }
-            }
-        });
-        let shared = self.clone();
-        thread::spawn(move || {
-            for (due, chunk) in chunks {
-                thread::sleep(due.saturating_duration_since(Instant::now()));
-                if shared.pass(chunk, &mut to).is_none() {
+                if shared.pass(&mut buffer[..len], &mut to).is_none() {
                     break;
                 }
             }
@@ -141,8 +125,7 @@ impl Shared {
     }
 
     /// An empty chunk is the end of the stream, which a freeze holds back too.
-    fn pass(&self, mut chunk: Vec<u8>, to: &mut TcpStream) -> Option<()> {
-        let mut rest = &mut chunk[..];
+    fn pass(&self, mut rest: &mut [u8], to: &mut TcpStream) -> Option<()> {
         loop {
             let len = self.admit(rest).filter(|&len| len > 0)?;
             to.write_all(&rest[..len]).ok()?;

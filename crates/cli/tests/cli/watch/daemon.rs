@@ -1,6 +1,6 @@
-//! `watch --follow`. The logs are replayed, so no test waits for a clock.
+//! `watch --follow`.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
@@ -9,60 +9,9 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
-use super::{ATTACKER, alarms, attempts, heartbeat, json_lines};
-use crate::support::{Fault, Group, Process, Relay, Scratch, eventually};
-
-const MEMBERS: [&str; 3] = ["party1", "party2", "org1"];
-
-/// Each member follows NAME.log and keeps NAME.alarms and NAME.nft.
-struct Watch<'a> {
-    scratch: &'a Scratch,
-    group: Group,
-}
-
-impl<'a> Watch<'a> {
-    fn new(scratch: &'a Scratch) -> Self {
-        MEMBERS.iter().for_each(|name| scratch.write(&format!("{name}.log"), heartbeat(0)));
-        Self { scratch, group: Group::new(scratch, "party1,party2,org") }
-    }
-
-    fn start(&self, name: &str, flags: &str) -> Process {
-        let files = format!("--input {name}.log --alarms {name}.alarms --block-list {name}.nft");
-        let grace = if flags.contains("--grace") { "" } else { "--grace 100s" };
-        let job = "watch --follow --replay --json --model ssh --from 2024-01-01 --buckets 1 --key-bits 2048";
-        self.group.spawn(name, &format!("{job} {files} {grace} {flags}"))
-    }
-
-    /// Finishes `window` in a member's log, with three attempts by the attacker if it `strikes`.
-    fn log(&self, name: &str, window: i64, strikes: bool) {
-        let events = if strikes {
-            attempts(window, &[3, 9, 20].map(|minute| (minute, ATTACKER)))
-        } else {
-            String::new()
-        };
-        let file = File::options()
-            .append(true)
-            .create(true)
-            .open(self.scratch.path(&format!("{name}.log")));
-        file.unwrap().write_all((events + &heartbeat(window + 1)).as_bytes()).unwrap();
-    }
-
-    fn alarms(&self, name: &str, test: &str) -> Vec<String> {
-        let all = alarms(&self.scratch.read(&format!("{name}.alarms")));
-        all.into_iter().filter(|alarm| alarm.contains(test)).collect()
-    }
-}
-
-/// Waits until a member has printed `window`, and returns its line.
-fn line(member: &mut Process, window: i64) -> Value {
-    member.wait_for(&format!("\"start\":{},", 32 * window));
-    json_lines(&member.stdout()).into_iter().find(|line| line["start"] == 32 * window).unwrap()
-}
-
-fn stop(mut member: Process) -> Vec<Value> {
-    member.signal(libc::SIGTERM);
-    json_lines(member.wait().ok())
-}
+use super::trio::{MEMBERS, Watch, line, stop};
+use super::{ATTACKER, heartbeat, json_lines};
+use crate::support::{Fault, Process, Relay, Scratch, eventually};
 
 fn get(member: &mut Process, path: &str) -> String {
     member.wait_for("and /health on ");
@@ -129,6 +78,27 @@ fn an_observer_that_is_down_late_or_frozen_is_absent_and_rejoins() {
     org.signal(libc::SIGCONT);
     watch.log("org1", 3, false);
     assert_eq!(line(&mut org, 3)["alarm"], true);
+}
+
+#[test]
+fn an_observer_that_fails_in_every_computation_holds_nobody_up() {
+    let scratch = Scratch::new();
+    let watch = Watch::new(&scratch);
+    MEMBERS.iter().for_each(|name| watch.log(name, 0, true));
+    let org = watch.start("org1", "");
+    eventually("its own alarm", || {
+        scratch.path("keys/org1.watch/reported.json").exists().then_some(())
+    });
+    stop(org);
+    scratch.write("keys/org1.watch/window-0.json", "damaged");
+    let pair = ["party1", "party2"].map(|name| watch.start(name, "--grace 1h"));
+    for _ in 0..3 {
+        watch.start("org1", "").wait().fails_with("window-0.json is damaged");
+    }
+    let _org = watch.start("org1", "");
+    for mut member in pair {
+        assert_eq!(line(&mut member, 0)["absent"], json!(["org1"]));
+    }
 }
 
 #[test]
@@ -243,21 +213,4 @@ fn symbols_from_a_pipe_and_a_file_give_what_the_back_test_does() {
     lines.sort_by_key(|line| line["stream"].to_string());
     assert_eq!(json!(lines), backtest["windows"]);
     assert_eq!(lines.iter().filter(|line| line["alarm"] == true).count(), 1);
-}
-
-#[test]
-fn state_that_does_not_fit_is_refused() {
-    let scratch = Scratch::new();
-    let watch = Watch::new(&scratch);
-    let mut first = watch.start("org1", "--metrics 0");
-    first.wait_for("serving");
-    watch.start("org1", "").wait().fails_with("another watch is using");
-    stop(first);
-    watch.start("org1", "--slot 30s").wait().fails_with("--slot is 60 at first but 30 at present");
-    scratch.write("keys/org1.watch/reading.json", "{");
-    watch.start("org1", "").wait().fails_with("reading.json is damaged");
-    scratch.write("keys/org1.watch/manifest.json", r#"{"format":2}"#);
-    watch.start("org1", "").wait().fails_with("has format 2");
-    scratch.write("party2.log", "hello\n");
-    watch.start("party2", "").wait().fails_with("no line was recognised");
 }

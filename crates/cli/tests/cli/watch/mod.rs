@@ -2,6 +2,8 @@
 
 mod backtest;
 mod daemon;
+mod stored;
+mod trio;
 
 use std::fmt::Write;
 

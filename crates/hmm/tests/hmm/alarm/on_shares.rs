@@ -5,7 +5,8 @@ use covigil_wire::Session;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
-use super::world::{self, network, run, slices, ssh, with_zeros, without_alarm_states};
+use super::world::{self, run, slices, ssh, with_zeros, without_alarm_states};
+use crate::world::network;
 
 #[test]
 fn every_member_gets_the_thresholds_and_verdicts_of_the_dry_run() {

@@ -5,7 +5,8 @@ use covigil_hmm::{MISSING, Model};
 use covigil_views::{Study, study};
 use covigil_wire::Session;
 
-use super::world::{detector, network, run, ssh, with_zeros};
+use super::world::{detector, run, ssh, with_zeros};
+use crate::world::network;
 
 /// Three windows of three slots at two members. Under `with_zeros`, the alarm is for an impossible
 /// symbol in the first world and for breadth in the second, and the quiet windows differ too.

@@ -3,8 +3,7 @@
 use covigil_crypto::Prg;
 use covigil_hmm::alarm::{Detector, Panel};
 use covigil_hmm::{Kind, MISSING, Model, Settings};
-use covigil_wire::memory::Network;
-use covigil_wire::{Role, Session};
+use covigil_wire::Session;
 use rand::Rng;
 
 pub fn ssh() -> Model {
@@ -51,11 +50,6 @@ pub fn symbols(observers: usize, slots: usize, rng: &mut impl Rng) -> Vec<Vec<u1
 
 pub fn slices(symbols: &[Vec<u16>]) -> Vec<&[u16]> {
     symbols.iter().map(Vec::as_slice).collect()
-}
-
-pub fn network(members: usize) -> Network {
-    let roles = [Role::Party1, Role::Party2].into_iter().chain(std::iter::repeat(Role::Org));
-    Network::new(&roles.take(members).collect::<Vec<_>>())
 }
 
 /// Runs `job` at every member, on this thread, with the generator that `prg` gives for its index.

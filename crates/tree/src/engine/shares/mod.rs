@@ -52,11 +52,7 @@ impl<'a> Shares<'a> {
             return Ok(unpack(&bytes, count, width).collect());
         };
         let opened = pair.open(step, &compute(pair).await?, width).await?;
-        if pair.side() == 0 {
-            let bytes = covigil_wire::Bytes::from(pack(&opened, width));
-            let mut others = 2..self.session.members().len();
-            others.try_for_each(|org| self.session.link(org).send(step, bytes.clone()))?;
-        }
+        self.session.announce(step, pack(&opened, width))?;
         Ok(opened)
     }
 }

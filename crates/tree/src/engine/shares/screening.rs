@@ -1,6 +1,6 @@
 //! Keeping the best buckets, by a search for a threshold that stays secret.
 
-use covigil_mpc::{Pair, add, bit_length, subtract};
+use covigil_mpc::{Pair, add, bit_length, subtract, total};
 use covigil_wire::Result;
 use futures::try_join;
 
@@ -46,13 +46,13 @@ pub(super) async fn kept(pair: &Pair, screening: &Screening) -> Result<Vec<u8>> 
     let mut unit: Vec<_> = scores.iter().map(|score| score.denominator).collect();
     for step in (0..=first_step.ilog2()).rev().map(|bit| 1 << bit) {
         let accepted = search.try_threshold(&shifted(&unit, MANTISSA_BITS + step)).await?;
-        unit = either(pair, accepted, &shifted(&unit, step), &unit, width).await?;
+        unit = pair.either(&accepted, &shifted(&unit, step), &unit, width).await?;
     }
     let mut threshold = shifted(&unit, MANTISSA_BITS);
     for place in (0..MANTISSA_BITS).rev() {
         let trial = add(&threshold, &shifted(&unit, place));
         let accepted = search.try_threshold(&trial).await?;
-        threshold = either(pair, accepted, &trial, &threshold, width).await?;
+        threshold = pair.either(&accepted, &trial, &threshold, width).await?;
     }
     search.fill_up().await
 }
@@ -104,17 +104,17 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// Whether enough buckets reach it.
-    async fn try_threshold(&mut self, threshold: &[u128]) -> Result<u8> {
+    async fn try_threshold(&mut self, threshold: &[u128]) -> Result<Vec<u8>> {
         let (pair, mut below) = (self.pair, Vec::new());
         for margins in subtract(&self.scaled, threshold).chunks(BLOCK_SUMS / 2) {
             below.extend(pair.is_negative(margins, self.width).await?);
         }
         let reaching = pair.to_numbers(&pair.not(&below), COUNT_WIDTH).await?;
         let spare = total(&reaching).wrapping_sub(self.keep);
-        let accepted = pair.not(&pair.is_negative(&[spare], COUNT_WIDTH).await?)[0];
+        let accepted = pair.not(&pair.is_negative(&[spare], COUNT_WIDTH).await?);
         (self.reaching, self.above) = try_join!(
-            either(pair, accepted, &reaching, &self.reaching, COUNT_WIDTH),
-            either(pair, accepted, &self.above, &reaching, COUNT_WIDTH),
+            pair.either(&accepted, &reaching, &self.reaching, COUNT_WIDTH),
+            pair.either(&accepted, &self.above, &reaching, COUNT_WIDTH),
         )?;
         Ok(accepted)
     }
@@ -131,12 +131,4 @@ impl Search<'_> {
         let admitted = pair.and(&bits(&level), &pair.not(&full)).await?;
         Ok(bits(&self.above).into_iter().zip(admitted).map(|(above, also)| above ^ also).collect())
     }
-}
-
-async fn either(pair: &Pair, bit: u8, yes: &[u128], no: &[u128], width: u32) -> Result<Vec<u128>> {
-    Ok(add(no, &pair.select(&[bit], &subtract(yes, no), width).await?))
-}
-
-fn total(shares: &[u128]) -> u128 {
-    shares.iter().fold(0, |total, &share| total.wrapping_add(share))
 }

@@ -10,9 +10,10 @@ use covigil_views::{Sample, Study, study};
 use covigil_wire::Session;
 use covigil_wire::memory::Transcript;
 use flaws::{Flaw, Flawed};
+use futures::executor::block_on;
 
 use crate::boosting::boosted;
-use crate::support::{Data, Private, Row, block_on, settings};
+use crate::support::{Data, Private, Row, settings};
 
 const SERVER: usize = 0;
 /// The org that computes with the server.

@@ -1,0 +1,41 @@
+//! What to follow, and how.
+
+use std::path::PathBuf;
+
+use crate::logs::Options;
+use crate::slots::{Extent, Layout};
+use crate::{Cause, Error, text};
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub input: PathBuf,
+    pub options: Options,
+    pub layout: Layout,
+    pub extent: Extent,
+    /// Whether watching starts at the layout's origin, and not with the present window.
+    pub has_start: bool,
+    /// The seconds that a window of a log waits for late lines.
+    pub settle: i64,
+    /// Whether only the log's own times say how late it is.
+    pub is_replay: bool,
+    pub symbol_count: usize,
+}
+
+impl Plan {
+    pub(super) fn is_pipe(&self) -> bool {
+        text::is_stdin(&self.input) || self.input.metadata().is_ok_and(|found| !found.is_file())
+    }
+
+    pub(super) fn window_of(&self, time: i64) -> i64 {
+        self.layout.slot_of(time).div_euclid(self.extent.window.into())
+    }
+
+    /// When window `index` of a log starts.
+    pub fn start_of(&self, index: i64) -> i64 {
+        self.layout.time_of(index * i64::from(self.extent.window))
+    }
+
+    pub(super) fn error(&self, cause: impl Into<Cause>) -> Error {
+        Error::in_file(text::name(&self.input), cause)
+    }
+}
