@@ -81,3 +81,23 @@ pub async fn hear(
     };
     Ok(Greeting { is_probe: matches!(hello.purpose, Purpose::Probe(_)), objection })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value;
+
+    /// A change here takes a new version, or members would meet a misleading error.
+    #[test]
+    fn the_format_is_fixed() {
+        let purpose = Purpose::Join(Settings::new("ping"));
+        let hello = Hello { name: "a".into(), role: Role::Org, consortium: [0xcc; 32], purpose };
+        let expected = format!(
+            "0100000000000000 61  0300000000000000 6f7267  {}  00000000 \
+             0100000000000000  0300000000000000 6a6f62  0400000000000000 70696e67",
+            "cc".repeat(32)
+        );
+        assert_eq!(hex::encode(value::encode(&hello)), expected.replace(' ', ""));
+        assert_eq!(value::encode(VERSION)[8..], *VERSION.as_bytes());
+    }
+}

@@ -4,6 +4,7 @@ mod decode;
 mod extremes;
 mod garbage;
 mod hmmlearn;
+mod reruns;
 mod score;
 mod train;
 mod views;

@@ -34,9 +34,11 @@ fn long_streams_keep_the_accuracy_on_every_shape_of_model() {
         let mut model = random_model(&mut rng, shape, 3, 3);
         model.emission[0] = vec![1.0 / 3.0; 3];
         let symbols = random_symbols(&mut rng, 2, 3, &[1000, 40, 35]);
-        let [clear, shares] = [Kind::Clear, Kind::Shares]
-            .map(|kind| World::new(&model, &symbols, kind).train(Training::plain(3)));
-        assert_parameters(&shares.model, &parameters(&clear.model), shape);
+        for (kind, iterations) in [(Kind::Shares, 3), (Kind::Paillier, 1)] {
+            let [clear, private] = [Kind::Clear, kind]
+                .map(|kind| World::new(&model, &symbols, kind).train(Training::plain(iterations)));
+            assert_parameters(&private.model, &parameters(&clear.model), (kind, shape));
+        }
     }
 }
 
