@@ -22,7 +22,9 @@ impl Numbers {
     pub fn parse(&mut self, cell: &[u8]) -> Result<f64, String> {
         match plain(cell) {
             Some((digits, 0)) => Ok(digits),
-            Some((digits, decimals)) if self.seen_point => Ok(digits / POWERS_OF_TEN[decimals]),
+            Some((digits, decimals)) if self.has_only_points() => {
+                Ok(digits / POWERS_OF_TEN[decimals])
+            }
             _ => self.parse_spelled(cell),
         }
     }
@@ -35,9 +37,15 @@ impl Numbers {
                 && ['.', ','].iter().any(|&mark| with_decimal_mark(text, mark).is_some()))
     }
 
+    /// A version such as `1.1` shows a point even in a file of decimal commas.
+    #[inline]
+    fn has_only_points(&self) -> bool {
+        self.seen_point && !self.seen_comma
+    }
+
     fn parse_spelled(&mut self, cell: &[u8]) -> Result<f64, String> {
         let text = str::from_utf8(cell).unwrap_or_default();
-        if (self.seen_point || !text.contains('.'))
+        if (self.has_only_points() || !text.contains('.'))
             && let Ok(number) = text.parse()
         {
             return Ok(number);
@@ -145,5 +153,8 @@ mod tests {
         assert_eq!(last(&["0,5", "1,234"]), Ok(1.234));
         assert_eq!(last(&["0.5", "1,234"]), Ok(1234.0));
         assert!(last(&["0.5", "0,5", "1,234"]).is_err());
+        let mut german = Numbers::doubting_points();
+        assert_eq!(["1.1", "0,5"].map(|cell| german.parse(cell.as_bytes())), [Ok(1.1), Ok(0.5)]);
+        assert!(german.parse(b"12.500").unwrap_err().contains("12.5 or 12500"));
     }
 }

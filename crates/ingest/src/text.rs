@@ -1,7 +1,7 @@
 //! Opening a path, or `-` for standard input, as text.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -43,7 +43,22 @@ pub fn decode(mut raw: Source) -> io::Result<Source> {
     let is_gzip = magic == [0x1f, 0x8b];
     let raw = Cursor::new(magic).chain(raw);
     let plain: Source = if is_gzip { Box::new(MultiGzDecoder::new(raw)) } else { Box::new(raw) };
+    let plain = without_hole(plain)?;
     Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain)))
+}
+
+/// A log that is truncated under a writer that does not append starts with NULs up to its old size.
+fn without_hole(source: Source) -> io::Result<impl Read> {
+    const LONGEST: u64 = 4 << 30;
+    let (mut source, mut skipped) = (BufReader::with_capacity(1 << 16, source), 0);
+    loop {
+        let nuls = source.fill_buf()?.iter().take_while(|&&byte| byte == 0).count();
+        source.consume(nuls);
+        skipped += nuls as u64;
+        if nuls == 0 || skipped > LONGEST {
+            return Ok(source);
+        }
+    }
 }
 
 /// The whole text of a file of settings.

@@ -25,15 +25,15 @@ macro_rules! require {
     }};
 }
 
-/// A file's `format` field. It is written as `CURRENT`, and any other is refused.
+/// A file's `format` field. It is written as `CURRENT`, and a later one is refused.
 #[derive(Clone, Copy, Default)]
 pub struct Version<const CURRENT: u64>;
 
 impl<const CURRENT: u64> Version<CURRENT> {
     pub fn check(found: u64) -> Result<Self, Invalid> {
         require!(
-            found == CURRENT,
-            "this covigil reads format {CURRENT}, but the file has format {found}"
+            (1..=CURRENT).contains(&found),
+            "this covigil reads formats up to {CURRENT}, but the file has format {found}"
         );
         Ok(Self)
     }

@@ -51,8 +51,7 @@ impl Sharing {
 impl Background {
     pub fn read(bench: &Bench, log: &str) -> Result<Self> {
         let lines = Lines::open(&bench.data(&format!("logs/sshd/{log}.log.gz"))?)?;
-        let options =
-            Options { year: Some(Year::Onward(START + 100 * 86_400)), ..Options::default() };
+        let options = Options { year: Year::onward(START + 100 * 86_400), ..Options::default() };
         let (mut events, mut numbers) = (Vec::new(), HashMap::new());
         let (first, last) = Reading::of(lines, &options, |record| {
             if let Amount::Count(count) = record.amount {

@@ -53,11 +53,12 @@ impl<'a> TableRows<'a> {
     ) -> Result<Self> {
         let features = layout.columns.iter().map(|column| column.name.as_str());
         let names: Vec<_> = features.chain([layout.label.as_str()]).collect();
+        let needed: Vec<_> = encoders.iter().map(|it| it.column.name.as_str()).collect();
         let positional = Positional::of(layout);
         let header = match purpose {
             _ if positional.is_some() => Header::Absent,
             Purpose::Training => Header::Including(&layout.label),
-            Purpose::Predicting => Header::Naming(&names),
+            Purpose::Predicting => Header::Naming { all: &names, needed: &needed },
         };
         let table = Table::open(input, header)?;
         let positional = positional.filter(|_| !table.has_header());

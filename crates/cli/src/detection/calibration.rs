@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use covigil_hmm::Model;
 use covigil_hmm::alarm::Threshold;
+use covigil_ingest::follow::Shape;
 use covigil_ingest::text;
 use covigil_wire::stored::Version;
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use super::flags::Watching;
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Calibration {
-    pub format: Version<1>,
+    pub format: Version<2>,
     pub pooled: Threshold,
     /// For this member's symbols alone. It is never sent.
     pub own: Threshold,
@@ -23,6 +24,10 @@ pub struct Calibration {
     pub members: usize,
     pub streams: usize,
     pub window: usize,
+    /// Unknown for symbols without times, and in format 1.
+    pub slot_seconds: Option<i64>,
+    /// Unknown for symbols, and in format 1.
+    pub edges: Option<Vec<f64>>,
     pub model: Model,
 }
 
@@ -42,5 +47,19 @@ impl Calibration {
             Ok(file)
         };
         read().with_context(|| format!("cannot use the thresholds in {}", path.display()))
+    }
+
+    /// Refuses an input whose symbols mean something else than those of the history did.
+    pub fn check_input(&self, watching: &Watching, shape: &Shape) -> Result<()> {
+        if let Some((then, now)) = self.slot_seconds.zip(shape.slot_seconds()) {
+            ensure!(
+                then == now,
+                "the thresholds were calibrated for slots of {then} s, not {now} s"
+            );
+        }
+        if let Some((then, now)) = self.edges.as_deref().zip(watching.edges(shape)) {
+            ensure!(then == now, "the thresholds were calibrated for the --edges {then:?}");
+        }
+        Ok(())
     }
 }

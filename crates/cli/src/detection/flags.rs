@@ -1,5 +1,7 @@
 //! The flags that `watch` and `calibrate` have in common.
 
+use std::ffi::OsString;
+
 use anyhow::{Result, ensure};
 use covigil_hmm::Model;
 use covigil_hmm::alarm::{Detector, MAX_WINDOW};
@@ -39,8 +41,8 @@ pub struct Watching {
 }
 
 impl WatchingFlags {
-    pub fn slotting(&self) -> Result<Slotting> {
-        self.logs.check(By::Source)
+    pub fn covering_flags(&self, cx: &Context) -> Result<Vec<OsString>> {
+        self.logs.check(By::Source)?.covering_flags(&cx.inputs, self.window)
     }
 
     pub fn settings(&self, watching: &Watching, settings: &mut Settings) {
@@ -57,8 +59,12 @@ impl WatchingFlags {
         );
         let model = self.model.read()?;
         let engine = self.model.engine(cx);
-        let watching =
-            Watching { model, engine, window: window as usize, slotting: self.slotting()? };
+        let watching = Watching {
+            model,
+            engine,
+            window: window as usize,
+            slotting: self.logs.check(By::Source)?,
+        };
         watching.detector(false)?;
         Ok(watching)
     }
@@ -67,6 +73,11 @@ impl WatchingFlags {
 impl Watching {
     pub fn detector(&self, has_counts: bool) -> Result<Detector> {
         Ok(Detector::new(&self.model, self.window, has_counts, self.engine)?)
+    }
+
+    /// Those by which the input's symbols are made, if that is done here.
+    pub fn edges(&self, shape: &Shape) -> Option<&[f64]> {
+        (!shape.is_symbols).then_some(&self.slotting.layout.edges)
     }
 
     /// For logs, whose symbols are made here.

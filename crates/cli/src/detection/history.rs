@@ -39,7 +39,7 @@ pub struct History {
 
 enum Data {
     Symbols(Symbols),
-    Log { eventful: BTreeMap<usize, Window>, uneventful: Window },
+    Log { eventful: BTreeMap<usize, Window>, uneventful: Window, leftover: usize },
 }
 
 impl History {
@@ -81,7 +81,11 @@ impl History {
             window: *window,
             firsts: (0..=streams.len()).map(|stream| stream * each).collect(),
             shape: Shape { streams, clock, has_counts, is_symbols: false },
-            data: Data::Log { eventful: finished.collect(), uneventful },
+            data: Data::Log {
+                eventful: finished.collect(),
+                uneventful,
+                leftover: end as usize % window,
+            },
         })
     }
 
@@ -111,6 +115,19 @@ impl History {
         self.firsts[self.firsts.len() - 1]
     }
 
+    /// The most slots that a stream has after its last whole window.
+    pub fn leftover(&self) -> usize {
+        match &self.data {
+            Data::Symbols(symbols) => symbols
+                .streams
+                .iter()
+                .map(|stream| stream.symbols.len() % self.window)
+                .max()
+                .unwrap_or(0),
+            Data::Log { leftover, .. } => *leftover,
+        }
+    }
+
     /// The stream of window `number`, and the window's place in that stream.
     pub fn locate(&self, number: usize) -> (usize, usize) {
         let stream = self.firsts.partition_point(|&first| first <= number) - 1;
@@ -132,7 +149,7 @@ impl History {
             match &self.data {
                 Data::Symbols(symbols) => out
                     .extend(&symbols.streams[stream].symbols[place * self.window..][..self.window]),
-                Data::Log { eventful, uneventful } => {
+                Data::Log { eventful, uneventful, .. } => {
                     let window = eventful.get(&place).unwrap_or(uneventful);
                     window.write_symbols(stream..stream + 1, self.window, &mut out);
                 }

@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use covigil_ingest::Lines;
-use covigil_ingest::logs::{Format, Options, Reading, Year};
+use covigil_ingest::logs::{Format, Options, Reading};
 use covigil_ingest::slots::{Extent, Layout, Tallies};
-use covigil_ingest::time::{self};
+use covigil_ingest::{Lines, time};
 use covigil_wire::Settings;
 
 #[derive(Clone)]
@@ -31,10 +30,10 @@ impl Slotting {
         settings.set("--edges", format_args!("{:?}", self.layout.edges));
     }
 
-    /// Failing `--from` and `--to`, a log's year is that in which it was last written.
+    /// A file that is older than the range asked for has more likely lost its date in a copy.
     fn options_for(&self, log: &Path) -> Options {
-        let year = self.options.year.or_else(|| time::modified(log).map(Year::until));
-        Options { year, ..self.options.clone() }
+        let written = time::modified(log).filter(|&time| Some(time) >= self.from.or(self.to));
+        Options { year: self.options.year.written_by(written), ..self.options.clone() }
     }
 
     /// Tallies the finished log at `path`, which `lines` has open, and warns of what is odd in it.
@@ -61,9 +60,9 @@ impl Slotting {
         Ok(tallies)
     }
 
-    /// The `--from` and `--to` that cover all of `logs`, where they were not given. Only for
-    /// `covigil local`, where one person holds every log.
-    pub fn covering_flags(&self, logs: &[PathBuf]) -> Result<Vec<OsString>> {
+    /// The `--from` and `--to` whose whole windows cover all of `logs`, where they were not given.
+    /// Only for `covigil local`, where one person holds every log.
+    pub fn covering_flags(&self, logs: &[PathBuf], window: u32) -> Result<Vec<OsString>> {
         let (mut first, mut last) = (i64::MAX, i64::MIN);
         if self.from.and(self.to).is_some()
             || logs.is_empty()
@@ -79,14 +78,11 @@ impl Slotting {
             let span = Reading::of(lines, &self.options_for(log), drop)?.span;
             (first, last) = (first.min(span.0), last.max(span.1));
         }
-        let layout = &self.layout;
-        let bounds =
-            [("from", self.from, layout.slot_of(first)), ("to", self.to, layout.slot_of(last) + 1)];
+        let from = self.from.unwrap_or(self.layout.time_of(self.layout.slot_of(first)));
+        let length = self.layout.slot_seconds * i64::from(window);
+        let to = from + ((last - from).max(0) / length + 1) * length;
+        let bounds = [("from", self.from, from), ("to", self.to, to)];
         let missing = bounds.into_iter().filter(|(_, given, _)| given.is_none());
-        Ok(missing
-            .map(|(flag, _, slot)| {
-                format!("--{flag}={}", time::format(layout.time_of(slot))).into()
-            })
-            .collect())
+        Ok(missing.map(|(flag, _, at)| format!("--{flag}={}", time::format(at)).into()).collect())
     }
 }

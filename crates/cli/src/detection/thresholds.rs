@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use anyhow::Result;
 use covigil_hmm::alarm::{Detector, Threshold};
+use covigil_ingest::follow::Shape;
 use covigil_wire::Settings;
 
 use super::calibration::Calibration;
+use super::flags::Watching;
 
 /// How sensitive a watch is.
 #[derive(Clone)]
@@ -49,8 +52,16 @@ pub struct Thresholds {
 }
 
 impl Thresholds {
-    pub fn new(detector: Detector, sensitivity: Sensitivity) -> Self {
-        Self { detector: detector.into(), sensitivity, simulated: BTreeMap::new() }
+    /// Refuses an input that the model or the calibration does not suit.
+    pub fn new(watching: &Watching, sensitivity: &Sensitivity, shape: &Shape) -> Result<Self> {
+        if !shape.is_symbols {
+            watching.check_edges()?;
+        }
+        if let Sensitivity::Calibrated(file) = sensitivity {
+            file.check_input(watching, shape)?;
+        }
+        let detector = watching.detector(shape.has_counts)?.into();
+        Ok(Self { detector, sensitivity: sensitivity.clone(), simulated: BTreeMap::new() })
     }
 
     /// For a window to which `present` members add their symbols.

@@ -45,8 +45,7 @@ impl Job for Calibrate {
     fn load(&self, cx: &Context) -> Result<Input> {
         let watching = self.watching.check(cx)?;
         let history = History::read(cx.input()?, &watching, false)?;
-        let slot =
-            history.shape.clock.map_or(watching.slotting.layout.slot_seconds, |clock| clock.1);
+        let slot = history.shape.slot_seconds().unwrap_or(watching.slotting.layout.slot_seconds);
         let slots = (history.count() * watching.window) as f64 / history.shape.streams.len() as f64;
         let (days, rate) = (slots * slot as f64 / DAY, self.alarms_per_day);
         let budget = (days * rate + 1e-9) as u64;
@@ -96,7 +95,7 @@ impl Job for Calibrate {
     }
 
     fn prepare_local(&self, cx: &Context, _: &Path) -> Result<Vec<OsString>> {
-        self.watching.slotting()?.covering_flags(&cx.inputs)
+        self.watching.covering_flags(cx)
     }
 }
 
@@ -123,6 +122,8 @@ impl Calibrate {
             members: cx.members,
             streams: input.history.shape.streams.len(),
             window: input.watching.window,
+            slot_seconds: input.history.shape.slot_seconds(),
+            edges: input.watching.edges(&input.history.shape).map(Vec::from),
             model: input.watching.model.clone(),
         };
         Calibrated { thresholds }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context as _, Result, ensure};
 use covigil_crypto::Prg;
 use covigil_hmm::alarm::{Panel, RATES, verdicts};
 use covigil_wire::{Attendance, Endpoint, Role, Session, Settings};
@@ -39,7 +39,7 @@ pub struct Input {
     sensitivity: Sensitivity,
     alerts: Alerts,
     /// `None` under `--follow`.
-    history: Option<History>,
+    finished: Option<(History, Thresholds)>,
 }
 
 impl Job for Watch {
@@ -59,22 +59,32 @@ impl Job for Watch {
             None => Sensitivity::FalseAlarmRate(rate),
         };
         let alerts = self.alerts.check(cx)?;
-        let history = match self.daemon.follow {
-            true => self.daemon.check(cx).map(|()| None)?,
-            false => Some(History::read(cx.input()?, &watching, cx.reports)?),
-        };
-        Ok(Input { watching, sensitivity, alerts, history })
+        if self.daemon.follow {
+            self.daemon.check(cx)?;
+            return Ok(Input { watching, sensitivity, alerts, finished: None });
+        }
+        let history = History::read(cx.input()?, &watching, cx.reports)?;
+        let thresholds = Thresholds::new(&watching, &sensitivity, &history.shape)?;
+        if cx.reports {
+            sensitivity.warn_if_stale(cx.members, history.shape.streams.len());
+            if let slots @ 1.. = history.leftover() {
+                tracing::warn!("the last {slots} slot(s) do not fill a window, and are not tested");
+            }
+        }
+        Ok(Input { watching, sensitivity, alerts, finished: Some((history, thresholds)) })
     }
 
     fn settings(&self, input: &Input, settings: &mut Settings) {
         settings.set("--follow", self.daemon.follow);
         self.watching.settings(&input.watching, settings);
         input.sensitivity.settings(settings);
-        input.history.iter().for_each(|history| history.settings(&input.watching, settings));
+        if let Some((history, _)) = &input.finished {
+            history.settings(&input.watching, settings);
+        }
     }
 
     async fn run(&self, cx: &Context, input: Input, endpoint: &Endpoint) -> Result<()> {
-        let Some(history) = &input.history else {
+        let Some((history, mut thresholds)) = input.finished else {
             return daemon::run(
                 &self.daemon,
                 cx,
@@ -85,7 +95,6 @@ impl Job for Watch {
             )
             .await;
         };
-        let mut thresholds = input.thresholds(cx, history)?;
         let threshold = (cx.role == Role::Party1).then(|| thresholds.pooled(cx.members));
         let protocol = async |session: &Session| {
             let panel = Panel::new(session, &thresholds.detector, Prg::from_os()).await?;
@@ -101,20 +110,19 @@ impl Job for Watch {
         if !cx.reports {
             return Ok(());
         }
-        cx.report(&Backtest::conclude(history, pooled, &mut thresholds, &input.alerts)?, stats)
+        cx.report(&Backtest::conclude(&history, pooled, &mut thresholds, &input.alerts)?, stats)
     }
 
-    fn run_clear(&self, cx: &Context, inputs: Vec<Input>) -> Result<()> {
-        let histories: Option<Vec<_>> = inputs.iter().map(|input| input.history.as_ref()).collect();
-        let Some(histories) = histories else {
-            bail!("a dry run reads finished files; leave out --follow")
-        };
-        let mut thresholds = inputs[0].thresholds(cx, histories[0])?;
+    fn run_clear(&self, cx: &Context, mut inputs: Vec<Input>) -> Result<()> {
+        let finished: Option<Vec<_>> =
+            inputs.iter_mut().map(|input| input.finished.take()).collect();
+        let finished = finished.context("a dry run reads finished files; leave out --follow")?;
+        let (histories, mut thresholds): (Vec<_>, Vec<_>) = finished.into_iter().unzip();
+        let (histories, thresholds) = (Vec::from_iter(&histories), &mut thresholds[0]);
         let threshold = thresholds.pooled(histories.len());
         let measures = history::measure(&thresholds.detector, &histories);
         let pooled = measures.map(|measures| threshold.is_exceeded(&measures)).collect();
-        let backtest =
-            Backtest::conclude(histories[0], pooled, &mut thresholds, &inputs[0].alerts)?;
+        let backtest = Backtest::conclude(histories[0], pooled, thresholds, &inputs[0].alerts)?;
         cx.report(&backtest, cx.clear_stats())
     }
 
@@ -129,19 +137,7 @@ impl Job for Watch {
         match (self.daemon.follow, &self.daemon.state) {
             (true, None) => Ok(vec!["--state".into(), scratch.into()]),
             (true, Some(_)) => Ok(Vec::new()),
-            (false, _) => self.watching.slotting()?.covering_flags(&cx.inputs),
+            (false, _) => self.watching.covering_flags(cx),
         }
-    }
-}
-
-impl Input {
-    fn thresholds(&self, cx: &Context, history: &History) -> Result<Thresholds> {
-        if cx.reports {
-            self.sensitivity.warn_if_stale(cx.members, history.shape.streams.len());
-        }
-        Ok(Thresholds::new(
-            self.watching.detector(history.shape.has_counts)?,
-            self.sensitivity.clone(),
-        ))
     }
 }

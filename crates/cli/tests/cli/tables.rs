@@ -116,6 +116,19 @@ fn predicts_rows_in_any_spelling_and_with_unseen_categories() {
 }
 
 #[test]
+fn a_table_needs_only_the_columns_that_the_tree_tests() {
+    let mut tree = flows_tree();
+    let untested = ["a", "b", "c", "d"].map(|name| json!({"name": name, "cuts": [0]}));
+    tree["schema"]["columns"].as_array_mut().unwrap().extend(untested);
+    let scratch = with_tree(&tree);
+    scratch.write("t", "proto,bytes\ntcp,3\nudp,40\n");
+    assert_eq!(
+        initials(&scratch.run("covigil predict --tree tree.json --input t --json").json()),
+        "na"
+    );
+}
+
+#[test]
 fn a_bad_row_stops_all_output() {
     let scratch = with_tree(&flows_tree());
     scratch.write("bad.csv", format!("{FLOWS}many,tcp,normal\n"));

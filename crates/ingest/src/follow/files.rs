@@ -53,6 +53,14 @@ pub(super) struct Unread {
     pub resumed: Option<Position>,
 }
 
+impl Unread {
+    /// Whether logrotate has compressed it with something other than gzip.
+    pub fn is_packed(&self) -> bool {
+        let ending = self.path.extension().and_then(|ending| ending.to_str());
+        matches!(ending, Some("xz" | "bz2" | "zst" | "lz4" | "lzma" | "lz" | "zip" | "Z"))
+    }
+}
+
 /// What lies after `position`: rotated files, oldest first, and then `path` itself.
 /// `may_be_in_path` is false once `path` has been seen to start afresh.
 pub(super) fn after(

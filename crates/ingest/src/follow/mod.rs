@@ -27,7 +27,7 @@ pub enum News {
     Opened(Position),
     /// More of the present file's first bytes.
     Head(Vec<u8>),
-    /// The file holds a known format, and lines that could be events.
+    /// The file holds a known format.
     Understood {
         is_symbols: bool,
         has_counts: bool,
@@ -40,9 +40,14 @@ pub enum News {
     },
     Row(SymbolRow),
     Unreadable(Error),
-    /// There is nothing to read at the moment. `complete` is a time up to which nothing is unread.
+    /// Why no line so far could have been an event; `None` once one could.
+    Doubt(Option<Error>),
+    Warning(Error),
+    /// There is nothing to read at the moment.
     Idle {
-        complete: Option<i64>,
+        now: i64,
+        /// Whether that shows all before `now` to have been read. A pipe's writer may just be slow.
+        is_drained: bool,
     },
     /// A pipe was closed.
     Ended {
@@ -63,6 +68,10 @@ pub struct Shape {
 }
 
 impl Shape {
+    pub fn slot_seconds(&self) -> Option<i64> {
+        self.clock.map(|(_, seconds)| seconds)
+    }
+
     /// When `slot` starts, if the input has times.
     pub fn time(&self, slot: i64) -> Option<i64> {
         self.clock.map(|(origin, seconds)| origin + seconds * slot)

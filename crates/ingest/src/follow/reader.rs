@@ -18,7 +18,13 @@ use crate::{Cause, Error, Lines, Result, time};
 /// Starts to read the plan's input after `position`. Reading stops when the receiver is dropped.
 pub fn follow(plan: &Plan, position: Position) -> Receiver<News> {
     let (news, receiver) = sync_channel(4096);
-    let mut reader = Reader { plan: plan.clone(), news, log: None, position: Arc::default() };
+    let mut reader = Reader {
+        plan: plan.clone(),
+        news,
+        log: None,
+        is_relevant: false,
+        position: Arc::default(),
+    };
     std::thread::spawn(move || {
         let outcome =
             if reader.plan.is_pipe() { reader.read_pipe() } else { reader.read_files(position) };
@@ -34,6 +40,8 @@ struct Reader {
     plan: Plan,
     news: SyncSender<News>,
     log: Option<LogReader>,
+    /// Whether any file has had a line that could be an event.
+    is_relevant: bool,
     position: Arc<Mutex<Position>>,
 }
 
@@ -57,8 +65,16 @@ impl Reader {
         let live = self.plan.input.clone();
         let mut unread =
             files::after(&position, &live, true).map_err(|cause| self.plan.error(cause))?;
+        let is_packed = |unread: &&Unread| unread.path != live && unread.is_packed();
+        // Later on, a file is read to its end before it can be packed.
+        for Unread { path, .. } in unread.iter().filter(is_packed) {
+            let cause = "only gzip can be unpacked, so any lines here that were not read are lost";
+            self.tell(News::Warning(Error::in_file(path.display(), cause)))?;
+        }
         loop {
-            for Unread { path, file, resumed } in unread {
+            for Unread { path, file, resumed } in
+                unread.into_iter().filter(|unread| !is_packed(&unread))
+            {
                 let metadata = file.metadata().map_err(|cause| self.plan.error(cause))?;
                 let source: Source = match path == live {
                     true => Box::new(Tail::new(file, live.clone(), self.news.clone())),
@@ -74,7 +90,7 @@ impl Reader {
             unread = loop {
                 match files::after(&position, &live, false) {
                     Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                        self.tell(News::Idle { complete: None })?;
+                        self.tell(News::Idle { now: time::now(), is_drained: true })?;
                         std::thread::sleep(POLL);
                     }
                     found => break found.map_err(|cause| self.plan.error(cause))?,
@@ -102,17 +118,18 @@ impl Reader {
 
     fn read_log(&mut self, lines: Lines, skipped: u64) -> Result<u64> {
         let mut log = LogReader::new(lines, &self.plan.options)?.continuing(self.log.take());
-        let mut is_understood = false;
+        self.tell(News::Understood { is_symbols: false, has_counts: log.has_counts() })?;
+        let mut is_relevant = self.is_relevant;
         let taken = self.pass_on(skipped, |reader| {
             let Some(record) = log.next_record()? else { return Ok(None) };
-            if !is_understood && log.irrelevance().is_none() {
-                is_understood = true;
-                reader
-                    .tell(News::Understood { is_symbols: false, has_counts: log.has_counts() })?;
+            if !is_relevant {
+                let doubt = log.irrelevance().map(|why| reader.plan.error(why));
+                is_relevant = doubt.is_none();
+                reader.tell(News::Doubt(doubt))?;
             }
             Ok(Some(News::Record { record, now: time::now() }))
         });
-        self.log = Some(log);
+        (self.log, self.is_relevant) = (Some(log), is_relevant);
         taken
     }
 

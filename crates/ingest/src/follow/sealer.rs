@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::rows::{Cursors, Survey};
 use super::{News, Plan, Position, Shape};
-use crate::Result;
 use crate::logs::{Amount, Record, UNRECOGNISED};
 use crate::slots::{Layout, Tally, Window};
 use crate::symbols::{MISSING, SymbolRow};
+use crate::{Error, Result};
 
 /// A file is read to its end before the clock counts, so its lines may be this many windows out
 /// of order. More would let a long backlog fill the memory.
@@ -44,13 +44,23 @@ pub struct Sealer {
     latest: i64,
     open: BTreeMap<i64, Tally>,
     #[serde(skip)]
+    run: Run,
+}
+
+/// What is known only of the present run, and is not stored.
+#[derive(Debug, Default)]
+struct Run {
+    /// The streams of the present symbols file.
     names: Vec<String>,
-    #[serde(skip)]
     rows_unchecked: usize,
-    #[serde(skip)]
     is_pipe: bool,
-    #[serde(skip)]
+    /// Whether reading has caught up with the writing of a log.
+    is_live: bool,
     counters: Counters,
+    first_fault: Option<Error>,
+    doubt: Option<Error>,
+    has_doubted: bool,
+    warnings: Vec<Error>,
 }
 
 impl Sealer {
@@ -78,7 +88,12 @@ impl Sealer {
 
     /// What has been counted since the sealer was made or loaded.
     pub fn counters(&self) -> Counters {
-        self.counters
+        self.run.counters
+    }
+
+    /// What the user should hear of, each once.
+    pub fn warnings(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.run.warnings)
     }
 
     /// Whether a finished window waits to be handed out.
@@ -90,22 +105,28 @@ impl Sealer {
     pub fn take(&mut self, plan: &Plan, news: News) -> Result<()> {
         match news {
             News::Opened(position) => {
-                (self.position, self.names, self.is_pipe) = (position, Vec::new(), plan.is_pipe());
+                (self.position, self.run.names, self.run.is_pipe) =
+                    (position, Vec::new(), plan.is_pipe());
             }
             News::Head(more) => self.position.head.extend(more),
-            News::Stream(name) => self.names.push(name),
+            News::Stream(name) => self.run.names.push(name),
             News::Understood { is_symbols, has_counts } => {
                 self.understand(plan, is_symbols, has_counts)?
             }
             News::Record { record, now } => self.take_record(plan, &record, now),
             News::Row(row) => self.take_row(plan, row)?,
             // Without its time, the next row would slip into this one's slot.
-            News::Unreadable(error) if !self.names.is_empty() => return Err(error),
-            News::Unreadable(_) => {
+            News::Unreadable(error) if !self.run.names.is_empty() => return Err(error),
+            News::Unreadable(error) => {
+                self.run.first_fault.get_or_insert(error);
                 self.position.taken += 1;
-                self.counters.unreadable += 1;
+                self.run.counters.unreadable += 1;
             }
-            News::Idle { complete } => self.idle(plan, complete)?,
+            News::Doubt(doubt) => self.run.doubt = doubt,
+            News::Warning(warning) => self.run.warnings.push(warning),
+            News::Idle { now, is_drained } => {
+                self.idle(plan, now, is_drained || self.run.is_live)?
+            }
             News::Ended { now } => self.end(plan, now)?,
             News::Failed(error) => return Err(error),
         }
@@ -160,13 +181,19 @@ impl Sealer {
     fn take_record(&mut self, plan: &Plan, record: &Record, now: i64) {
         self.position.taken += 1;
         let is_timely = record.time <= now + FURTHEST_AHEAD;
+        self.run.is_live |= !plan.is_replay && (now - record.time).abs() <= plan.settle;
         if is_timely && record.time > self.latest {
             self.latest = record.time;
-            let disorder = if self.is_pipe { 0 } else { DISORDER_IN_FILES };
+            let disorder = if self.run.is_pipe { 0 } else { DISORDER_IN_FILES };
             self.due = self.due.max(plan.window_of(record.time.min(now) - plan.settle) - disorder);
         }
         let slot = plan.layout.slot_of(record.time);
         if record.amount != Amount::Nothing {
+            // In a backlog such lines are expected. Written just now, they have the wrong zone.
+            let is_before_start = plan.window_of(record.time) < self.first;
+            let has_started = plan.window_of(now - plan.settle) >= self.first;
+            self.run.counters.untimely +=
+                u64::from(is_before_start && has_started && self.run.is_live);
             let tally = self.tally(plan, slot, is_timely);
             tally.into_iter().for_each(|(tally, slot)| tally.add(&plan.layout, slot, record));
         }
@@ -177,7 +204,7 @@ impl Sealer {
         let length = i64::from(plan.extent.window);
         let index = slot.div_euclid(length);
         if index < self.next || !is_timely {
-            self.counters.untimely += u64::from(index >= self.first);
+            self.run.counters.untimely += u64::from(index >= self.first);
             return None;
         }
         Some((self.open.entry(index).or_default(), (slot % length) as u32))
@@ -186,16 +213,16 @@ impl Sealer {
     fn take_row(&mut self, plan: &Plan, row: SymbolRow) -> Result<()> {
         self.position.taken += 1;
         let Some(shape) = &self.shape else {
-            self.survey.add(&self.names[row.stream], row);
+            self.survey.add(&self.run.names[row.stream], row);
             return self.end_survey(plan, false);
         };
-        let place = self.cursors.place(shape, &self.names[row.stream], row.time);
+        let place = self.cursors.place(shape, &self.run.names[row.stream], row.time);
         // Looking at every stream once a round keeps the cost of a row constant.
-        self.rows_unchecked += 1;
-        let is_round_over = self.rows_unchecked >= shape.streams.len();
+        self.run.rows_unchecked += 1;
+        let is_round_over = self.run.rows_unchecked >= shape.streams.len();
         self.set(plan, place.map_err(|why| plan.error(why))?, row.symbol);
         if is_round_over {
-            self.rows_unchecked = 0;
+            self.run.rows_unchecked = 0;
             self.due = self.due.max(self.cursors.span().0 / i64::from(plan.extent.window));
         }
         Ok(())
@@ -221,23 +248,20 @@ impl Sealer {
         Ok(())
     }
 
-    fn idle(&mut self, plan: &Plan, complete: Option<i64>) -> Result<()> {
+    fn idle(&mut self, plan: &Plan, now: i64, is_drained: bool) -> Result<()> {
         self.end_survey(plan, true)?;
         let length = i64::from(plan.extent.window);
-        let finished = match (&self.shape, complete) {
+        let finished = match &self.shape {
             // A stream that has fallen a whole window behind the others counts as missing.
-            (Some(Shape { is_symbols: true, clock, .. }), _) => {
+            Some(Shape { is_symbols: true, clock, .. }) => {
                 let (slowest, fastest) = self.cursors.span();
-                let is_given_up = clock.is_some() && complete.is_some();
+                let is_given_up = clock.is_some() && is_drained;
                 slowest.max(if is_given_up { fastest - length } else { 0 }) / length
             }
-            (None, _) if self.is_understood => return Ok(()),
-            (_, None) => return Ok(()),
-            (None, _) if self.position.head.contains(&b'\n') => {
-                return Err(plan.error(UNRECOGNISED));
-            }
-            (_, Some(_)) if plan.is_replay => plan.window_of(self.latest - plan.settle),
-            (_, Some(now)) => plan.window_of(now - plan.settle),
+            None if self.is_understood => return Ok(()),
+            _ if !is_drained => return Ok(()),
+            None if self.position.head.contains(&b'\n') => return Err(plan.error(UNRECOGNISED)),
+            _ => self.drain_log(plan, now)?,
         };
         self.due = self.due.max(finished);
         // An empty input that has kept silent for a whole window is a quiet log.
@@ -247,10 +271,29 @@ impl Sealer {
         Ok(())
     }
 
+    /// The first unfinished window of a log that has been read up to `now`.
+    fn drain_log(&mut self, plan: &Plan, now: i64) -> Result<i64> {
+        self.check_readable()?;
+        if let Some(doubt) = self.run.doubt.take_if(|_| !self.run.has_doubted) {
+            let cause = format!("{}; it counts as quiet until one is", doubt.cause);
+            self.run.warnings.push(plan.error(cause));
+            self.run.has_doubted = true;
+        }
+        self.run.is_live = !plan.is_replay && self.shape.is_some();
+        Ok(plan.window_of(if plan.is_replay { self.latest } else { now } - plan.settle))
+    }
+
+    /// A log of which no line can be read is not a quiet one.
+    fn check_readable(&mut self) -> Result<()> {
+        self.run.first_fault.take().filter(|_| self.latest == 0).map_or(Ok(()), Err)
+    }
+
     fn end(&mut self, plan: &Plan, now: i64) -> Result<()> {
         if !self.is_understood {
             return Err(plan.error(UNRECOGNISED));
         }
+        self.check_readable()?;
+        self.run.doubt.take().map_or(Ok(()), Err)?;
         self.end_survey(plan, true)?;
         let finished = match self.shape.as_ref().map(|shape| shape.is_symbols) {
             Some(false) => {

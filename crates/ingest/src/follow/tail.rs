@@ -9,9 +9,12 @@ use std::time::{Duration, Instant};
 
 use super::News;
 use crate::text::Source;
-use crate::time;
+use crate::{Error, time};
 
 pub(super) const POLL: Duration = Duration::from_millis(100);
+
+/// Rotation leaves a log without its name for a moment.
+const POLLS_UNTIL_WARNING: u64 = 100;
 
 /// This many of the bytes read last must still be there, or the file has been written afresh.
 const WITNESS_BYTES: usize = 1024;
@@ -27,12 +30,21 @@ pub(super) struct Tail {
     offset: u64,
     witness: Vec<u8>,
     has_ended: bool,
+    nameless_polls: u64,
     news: SyncSender<News>,
 }
 
 impl Tail {
     pub fn new(file: File, path: PathBuf, news: SyncSender<News>) -> Self {
-        Self { file, path, offset: 0, witness: Vec::new(), has_ended: false, news }
+        Self {
+            file,
+            path,
+            offset: 0,
+            witness: Vec::new(),
+            has_ended: false,
+            nameless_polls: 0,
+            news,
+        }
     }
 
     fn is_truncated(&self) -> bool {
@@ -63,15 +75,21 @@ impl Read for Tail {
                 self.offset += count as u64;
                 return Ok(count);
             }
-            // A log that has lost its name may be going unwritten, which is not a quiet time.
-            tell(&self.news, News::Idle { complete: self.path.exists().then_some(now) })?;
+            // Some writers make the next file only with its first line. Not to count the time
+            // until then as quiet would tell the other members that it was.
+            self.nameless_polls = if self.path.exists() { 0 } else { self.nameless_polls + 1 };
+            if self.nameless_polls == POLLS_UNTIL_WARNING {
+                let cause = "the file is gone, and counts as quiet until it is back";
+                tell(&self.news, News::Warning(Error::in_file(self.path.display(), cause)))?;
+            }
+            tell(&self.news, News::Idle { now, is_drained: true })?;
             std::thread::sleep(POLL);
         }
         Ok(0)
     }
 }
 
-/// A pipe. Only a long silence shows that its writer has nothing more to say about the past.
+/// A pipe. A long silence shows that its writer has nothing more to say about the past.
 pub(super) struct Pipe {
     chunks: Receiver<io::Result<Vec<u8>>>,
     chunk: Cursor<Vec<u8>>,
@@ -103,8 +121,8 @@ impl Read for Pipe {
                 Ok(chunk) => self.chunk = Cursor::new(chunk?),
                 Err(RecvTimeoutError::Disconnected) => break,
                 Err(RecvTimeoutError::Timeout) => {
-                    let complete = (started.elapsed() >= self.silence).then(time::now);
-                    tell(&self.news, News::Idle { complete })?;
+                    let is_drained = started.elapsed() >= self.silence;
+                    tell(&self.news, News::Idle { now: time::now(), is_drained })?;
                 }
             }
         }

@@ -7,7 +7,7 @@ use flate2::write::GzEncoder;
 use tempfile::TempDir;
 
 use super::*;
-use crate::logs::Options;
+use crate::logs::{Amount, Options};
 use crate::slots::{Extent, Layout};
 use crate::symbols::MISSING;
 use crate::time;
@@ -132,7 +132,17 @@ fn every_line_counts_once_through_rotation_whether_running_or_stopped() {
         File::create(log.path("log")).unwrap();
         log.attempts("log", &[10]);
     };
-    let rotations: [fn(&mut Watched); 4] = [rename, copy_and_truncate, compress, truncate];
+    let leave_a_hole = |log: &mut Watched| {
+        File::create(log.path("log")).unwrap().set_len(3 << 20).unwrap();
+        log.attempts("log", &[10]);
+    };
+    let pack = |log: &mut Watched| {
+        fs::write(log.path("log-2023.xz"), b"\xfd7zXZ\0\n").unwrap();
+        fs::remove_file(log.path("log")).unwrap();
+        log.attempts("log", &[10]);
+    };
+    let rotations: [fn(&mut Watched); 6] =
+        [rename, copy_and_truncate, compress, truncate, leave_a_hole, pack];
     std::thread::scope(|scope| {
         for (rotate, is_stopped) in
             rotations.into_iter().flat_map(|way| [(way, false), (way, true)])
@@ -177,8 +187,69 @@ fn timed_symbols_take_their_slots_from_their_times() {
 }
 
 #[test]
-fn an_unknown_format_is_an_error() {
+fn a_log_of_which_nothing_can_be_read_is_an_error() {
+    for (text, cause) in
+        [("hello\n", "no line was recognised"), ("{}\n", "line 1: the JSON is not")]
+    {
+        let mut log = Watched::new();
+        log.append("log", text);
+        assert!(log.read().unwrap_err().to_string().contains(cause));
+    }
+}
+
+#[test]
+fn a_log_with_no_event_yet_is_quiet() {
+    let cron = "2023-11-14T22:13:20Z h CRON[1]: ran\n".repeat(2);
+    for (text, warnings) in [(&*cron, 1), ("time,count\n", 0)] {
+        let mut log = Watched::new();
+        (log.plan.is_replay, log.plan.extent.end) = (false, Some(4));
+        log.append("log", text);
+        assert_eq!((log.read().unwrap(), log.sealer.warnings().len()), (vec![0; 4], warnings));
+    }
+}
+
+#[test]
+fn the_clock_goes_on_while_a_log_has_no_file() {
     let mut log = Watched::new();
-    log.append("log", "hello\n");
-    assert!(log.read().unwrap_err().to_string().contains("no line was recognised"));
+    log.attempts("log", &[0]);
+    log.read().unwrap();
+    fs::remove_file(log.path("log")).unwrap();
+    log.read().unwrap();
+    (log.plan.is_replay, log.plan.extent.end) = (false, Some(4));
+    assert_eq!(log.read().unwrap(), [1, 0, 0, 0]);
+}
+
+/// A sealer that has been told of a log on a pipe, and is given the time with all that follows.
+fn on_a_pipe() -> (Plan, Sealer) {
+    let plan = Plan { input: "-".into(), is_replay: false, ..Watched::new().plan };
+    let mut sealer = Sealer::new(&plan, ORIGIN);
+    sealer.take(&plan, News::Opened(Position::default())).unwrap();
+    sealer.take(&plan, News::Understood { is_symbols: false, has_counts: true }).unwrap();
+    (plan, sealer)
+}
+
+fn event(written: i64, read: i64) -> News {
+    let record = Record { time: ORIGIN + written, source: None, amount: Amount::Count(1.0) };
+    News::Record { record, now: ORIGIN + read }
+}
+
+#[test]
+fn a_live_pipes_window_ends_on_time_whenever_its_last_line_came() {
+    for (written, is_due) in [(40, true), (44, true), (0, false)] {
+        let (plan, mut sealer) = on_a_pipe();
+        sealer.take(&plan, event(written, 44)).unwrap();
+        sealer.take(&plan, News::Idle { now: ORIGIN + 45, is_drained: false }).unwrap();
+        assert_eq!(sealer.is_due(), is_due, "an old line may be part of a backlog");
+    }
+}
+
+#[test]
+fn live_lines_from_before_the_start_are_counted_but_a_backlog_is_not() {
+    let (plan, mut sealer) = on_a_pipe();
+    for news in
+        [event(-18_000, 1), News::Idle { now: ORIGIN + 9, is_drained: true }, event(-17_990, 10)]
+    {
+        sealer.take(&plan, news).unwrap();
+    }
+    assert_eq!(sealer.counters().untimely, 1);
 }

@@ -2,7 +2,7 @@
 
 use super::{Columns, syslog, zeek};
 use crate::delimited::{MAX_TITLE_ROWS, column_key};
-use crate::{Error, Lines, Result};
+use crate::{Error, Lines, Result, symbols};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -49,7 +49,7 @@ impl Format {
         }
         let line = String::from_utf8_lossy(line).replace('"', "");
         let keys: Vec<String> = line.split(['\t', ';', '|', ',', '\r']).map(column_key).collect();
-        if keys.iter().any(|key| key == "symbol") {
+        if symbols::is_header(&keys) {
             return Some(Self::Symbols);
         }
         columns.is_header(&keys).then_some(Self::Table)

@@ -32,8 +32,7 @@ use crate::time::TimeZone;
 pub struct Options {
     /// The zone of time stamps that name none.
     pub zone: TimeZone,
-    /// `None` takes the last one that is not in the future.
-    pub year: Option<Year>,
+    pub year: Year,
     pub filter: Filter,
     pub columns: Columns,
     /// The kind of Suricata event that counts.
@@ -46,7 +45,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             zone: TimeZone::UTC,
-            year: None,
+            year: Year::default(),
             filter: Filter::default(),
             columns: Columns::default(),
             event_type: "flow".into(),

@@ -1,7 +1,7 @@
 //! Reading a log of any format, one line at a time.
 
 use super::format::without_debris;
-use super::{Format, Options, Record, Year, json, sshd, syslog, table, zeek};
+use super::{Format, Options, Record, json, sshd, syslog, table, zeek};
 use crate::time::Times;
 use crate::{Error, Lines, Result};
 
@@ -33,7 +33,7 @@ impl LogReader {
                 if let Some(why) = options.filter.unanswerable(false, false, false) {
                     return Err(Error::in_file(lines.name(), why));
                 }
-                let year = options.year.unwrap_or(Year::Recent);
+                let year = options.year;
                 Input::Lines(lines, LineFormat::Syslog(syslog::Syslog::new(times, year)))
             }
             Some(Format::Json) => Input::Lines(lines, LineFormat::Json(json::Json::new(times))),

@@ -2,11 +2,10 @@
 
 use jiff::civil::DateTime;
 
-use super::Record;
 use super::sshd::{Attempts, is_sshd};
-use super::year::{self, Year};
+use super::{Record, Year};
 use crate::number;
-use crate::time::{self, Times};
+use crate::time::Times;
 
 const MONTHS: [&[u8; 3]; 12] = [
     b"jan", b"feb", b"mar", b"apr", b"may", b"jun", b"jul", b"aug", b"sep", b"oct", b"nov", b"dec",
@@ -130,23 +129,15 @@ impl Syslog {
         if let Some((_, start)) = self.last_minute.filter(|last| last.0 == minute) {
             return Ok(start);
         }
-        let (Year::Around(near) | Year::Onward(near)) = self.year else {
-            self.year = Year::until(time::now());
-            let start = self.start_of(minute);
-            self.year = Year::Recent;
-            return start;
-        };
         let [month, day, hour, minute_of_hour] = minute;
-        let year = year::nearest(near, month, day);
+        let year = self.year.of(month, day);
         let local = DateTime::new(year as i16, month, day, hour, minute_of_hour, 0, 0).ok();
         let start = local.and_then(|local| self.times.local(local)).ok_or_else(|| {
             format!(
                 "the year {year} has no such time; if that is the wrong year, set --from and --to"
             )
         })?;
-        if let Year::Onward(near) = &mut self.year {
-            *near = start;
-        }
+        self.year.pass(start);
         self.last_minute = Some((minute, start));
         Ok(start)
     }

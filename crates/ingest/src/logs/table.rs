@@ -57,6 +57,8 @@ pub(super) struct Table {
     /// The date, where it has a column apart from the time of day.
     date: Option<usize>,
     time: usize,
+    /// Whether the user named the column of times.
+    is_time_chosen: bool,
     amount: Option<(usize, Kind)>,
     /// Columns that could be the amount under a name that is not known.
     unexplained: Vec<usize>,
@@ -111,6 +113,7 @@ impl Table {
             times,
             date,
             time,
+            is_time_chosen: columns.time.is_some(),
             amount,
             unexplained,
             source,
@@ -156,7 +159,19 @@ impl Table {
 
     fn time(&mut self) -> std::result::Result<i64, String> {
         let (row, time) = (self.rows.row(), self.rows.row().cell(self.time));
-        match self.date.filter(|_| time.iter().take(3).any(|&byte| byte == b':')) {
+        let is_bare_date = time.len() <= "2024-01-31".len() && !time.iter().all(u8::is_ascii_digit);
+        if is_bare_date
+            && !self.is_time_chosen
+            && !is_time_of_day(time)
+            && let Some(column) = row.cells().position(is_time_of_day)
+        {
+            return Err(format!(
+                "column {} seems to hold the time of day; name it, or else the column of dates, \
+                 with --time-column",
+                quoted(&self.rows.keys()[column])
+            ));
+        }
+        match self.date.filter(|_| is_time_of_day(time)) {
             Some(date) => self.times.parse(&[row.cell(date), time].join(&b' ')),
             None => self.times.parse(time),
         }
@@ -172,7 +187,7 @@ impl Table {
                     quoted(&self.rows.keys()[column])
                 )));
             }
-            self.unexplained.clear();
+            self.unexplained.retain(|&column| is_missing_number(self.rows.row().cell(column)));
             return Ok(Amount::Count(1.0));
         };
         if is_missing_number(self.rows.row().cell(column)) {
@@ -184,4 +199,11 @@ impl Table {
             None => Err(self.rows.error("the number is not finite")),
         }
     }
+}
+
+fn is_time_of_day(cell: &[u8]) -> bool {
+    matches!(
+        cell,
+        [b'0'..=b'9', b':', b'0'..=b'5', ..] | [b'0'..=b'2', b'0'..=b'9', b':', b'0'..=b'5', ..]
+    )
 }

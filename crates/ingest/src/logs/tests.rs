@@ -10,7 +10,7 @@ fn at(text: &str) -> i64 {
 }
 
 fn options() -> Options {
-    let year = Some(Year::Around(at("2024-01-15")));
+    let year = Year::around(at("2024-01-15"));
     Options { year, needs_source: true, ..Options::default() }
 }
 
@@ -101,16 +101,27 @@ fn zeek_logins_count_their_failures() {
 fn classic_stamps_cross_the_new_year_in_their_zone() {
     let text = format!("Dec 31 23:59:00 h sshd[1]: {FAILED}\nJan  1 01:01:00 h sshd[2]: {FAILED}");
     let zone = TimeZone::posix("CET-1").unwrap();
-    for year in [Year::until(at("2024-01-02")), Year::Onward(at("2023-12-01"))] {
-        let found = events(&text, &Options { zone: zone.clone(), year: Some(year), ..options() });
+    for year in [Year::default().written_by(Some(at("2024-01-02"))), Year::onward(at("2023-12-01"))]
+    {
+        let found = events(&text, &Options { zone: zone.clone(), year, ..options() });
         let times: Vec<_> = found.iter().map(|event| &event[..16]).collect();
         assert_eq!(times, ["2023-12-31T22:59", "2024-01-01T00:01"]);
     }
 }
 
 #[test]
+fn no_line_is_dated_after_its_log_was_written() {
+    let line = |day| format!("{day} 12:00:00 h sshd[1]: {FAILED}\n");
+    let year = Year::within(Some(at("2024-09-01")), None).written_by(Some(at("2024-09-02")));
+    let found =
+        events(&["Jan 5", "May 5", "Sep 1"].map(line).concat(), &Options { year, ..options() });
+    let days = found.iter().map(|event| &event[..10]);
+    assert_eq!(Vec::from_iter(days), ["2024-01-05", "2024-05-05", "2024-09-01"]);
+}
+
+#[test]
 fn the_year_carries_on_from_one_file_to_the_next() {
-    let options = Options { year: Some(Year::Onward(at("2024-01-01"))), ..options() };
+    let options = Options { year: Year::onward(at("2024-01-01")), ..options() };
     let (mut reader, mut time) = (None, 0);
     for month in ["Jan", "Jun", "Nov", "Feb"] {
         let lines = Lines::new("t", Cursor::new(format!("{month}  1 00:00:00 h sshd[1]: x")));
@@ -162,6 +173,8 @@ fn what_is_not_understood_is_no_quiet_day() {
         ("#fields\tts\tfuid\n1706706300\tx\n", options(), "no log of connections"),
         ("Jan 31 13:05:00 host sshd[1]: x\n", on_port(22), "--port cannot apply"),
         ("time,bytes\n1706706300,5\n", series(), "line 2: column \"bytes\" holds numbers"),
+        ("time,failures\n1706706300,\n1706706360,50\n", series(), "line 3: column \"failures\""),
+        ("Date,Time (UTC),count\n2024-01-31,13:05,4\n", series(), "seems to hold the time of day"),
         ("time,count\n1706706300,-1\n", series(), "line 2: a count cannot be negative"),
         ("time,count\n1706706300,1\n", options(), "no column holds source addresses"),
     ] {

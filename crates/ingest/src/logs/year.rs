@@ -1,36 +1,57 @@
 //! How a classic time stamp, which names no year, gets one.
 
+use crate::time;
+
 const DAY: i64 = 86_400;
 const YEAR: i64 = 365 * DAY + DAY / 4;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Year {
-    /// The last one that is not in the future.
-    Recent,
-    /// The one that puts it nearest to this time.
-    Around(i64),
-    /// The first line is the nearest to this time, and each next line to the one before.
-    Onward(i64),
+/// The year that puts a line nearest to a time, but never after the log was written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Year {
+    /// `None` takes the latest year that can be.
+    near: Option<i64>,
+    /// Whether each line after the first lies near the one before it.
+    moves_on: bool,
+    /// `None` for a log that may be growing.
+    written: Option<i64>,
 }
 
 impl Year {
-    /// For a log whose last line was written at about `time`.
-    pub fn until(time: i64) -> Self {
-        Self::Around(time + 2 * DAY - YEAR / 2)
+    pub fn around(time: i64) -> Self {
+        Self { near: Some(time), ..Self::default() }
     }
 
-    /// For a log that is read for the slots between `from` and `to`, if either is known.
-    pub fn within(from: Option<i64>, to: Option<i64>) -> Option<Self> {
+    /// The first line lies near `time`, and the log may run for years.
+    pub fn onward(time: i64) -> Self {
+        Self { moves_on: true, ..Self::around(time) }
+    }
+
+    /// For a log that is read for the slots between `from` and `to`.
+    pub fn within(from: Option<i64>, to: Option<i64>) -> Self {
         match (from, to) {
-            (Some(from), Some(to)) if to - from <= YEAR => Some(Self::Around(from.midpoint(to))),
-            (Some(from), _) => Some(Self::Onward(from)),
-            (None, to) => to.map(|to| Self::Around(to - YEAR / 4)),
+            (Some(from), Some(to)) if to - from <= YEAR => Self::around(from.midpoint(to)),
+            (Some(from), _) => Self::onward(from),
+            (None, Some(to)) => Self::around(to - YEAR / 4),
+            (None, None) => Self::default(),
         }
     }
-}
 
-/// The year that puts a day nearest to the time `near`.
-pub(super) fn nearest(near: i64, month: i8, day: i8) -> i64 {
-    let days_into_year = i64::from(month - 1) * 3044 / 100 + i64::from(day - 1);
-    1970 + (near + YEAR / 2 - days_into_year * DAY).div_euclid(YEAR)
+    /// For a log whose last line is no later than about `time`.
+    pub fn written_by(self, time: Option<i64>) -> Self {
+        Self { written: time, ..self }
+    }
+
+    pub(super) fn of(self, month: i8, day: i8) -> i64 {
+        let latest = self.written.unwrap_or_else(time::now) + 2 * DAY;
+        let bound = self.near.map_or(latest, |near| latest.min(near + YEAR / 2));
+        let days_into_year = i64::from(month - 1) * 3044 / 100 + i64::from(day - 1);
+        1970 + (bound - days_into_year * DAY).div_euclid(YEAR)
+    }
+
+    /// Takes note of a line's time.
+    pub(super) fn pass(&mut self, time: i64) {
+        if self.moves_on {
+            self.near = Some(time);
+        }
+    }
 }

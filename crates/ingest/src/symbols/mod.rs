@@ -5,6 +5,7 @@ mod timed;
 
 use std::cmp::Ordering;
 
+pub(crate) use rows::is_header;
 pub use rows::{SymbolRow, SymbolRows};
 
 use crate::{Error, Lines, Result};

@@ -40,11 +40,14 @@ fn without_zero_fraction(cell: &[u8]) -> &[u8] {
     }
 }
 
+pub(crate) fn is_header(keys: &[String]) -> bool {
+    keys.iter().any(|key| key == "symbol")
+}
+
 impl SymbolRows {
     /// Reads the header. Symbols must be below `symbol_count`.
     pub fn new(lines: Lines, symbol_count: usize) -> Result<Self> {
-        let has_symbol = |keys: &[String]| keys.iter().any(|key| key == "symbol");
-        let table = Delimited::with_header(lines, "a `symbol` column", has_symbol)?;
+        let table = Delimited::with_header(lines, "a `symbol` column", is_header)?;
         let (stream_column, time_column) = (table.column("stream")?, table.column("time")?);
         let is_bare = table.keys().iter().all(|key| key == "symbol" || key == "count");
         Ok(Self {

@@ -15,8 +15,11 @@ pub const MAX_COLUMNS: usize = 1 << 16;
 /// How to find the header of delimited text. ARFF always declares its own.
 #[derive(Debug, Clone, Copy)]
 pub enum Header<'a> {
-    /// The first row that has at least half of these names.
-    Naming(&'a [&'a str]),
+    /// The first row that has at least half of the names in `all`, or all of those `needed`.
+    Naming {
+        all: &'a [&'a str],
+        needed: &'a [&'a str],
+    },
     /// The first row that has this name among others.
     Including(&'a str),
     /// The first row of the table, if it looks like names and not like values.
@@ -82,7 +85,7 @@ impl Table {
             (columns, Numbers::default(), Source::Arff(Box::new((lines, Row::default()))))
         } else {
             let mut text = match header {
-                Header::Naming(names) => with_names(lines, names)?,
+                Header::Naming { all, needed } => with_names(lines, all, needed)?,
                 Header::Including(name) => {
                     let (wanted, key) = (format!("a column {}", quoted(name)), column_key(name));
                     Delimited::with_header(lines, &wanted, |keys| {
@@ -184,13 +187,17 @@ impl Source {
     }
 }
 
-fn with_names(lines: Lines, names: &[&str]) -> Result<Delimited> {
-    let wanted: HashSet<_> = names.iter().map(|name| column_key(name)).collect();
-    let shown: Vec<_> = names.iter().take(3).map(quoted).collect();
-    let shown = format!("{}{}", shown.join(", "), if names.len() > 3 { ", ..." } else { "" });
+fn with_names(lines: Lines, all: &[&str], needed: &[&str]) -> Result<Delimited> {
+    let named = if needed.is_empty() { all } else { needed };
+    let shown: Vec<_> = named.iter().take(3).map(quoted).collect();
+    let shown = format!("{}{}", shown.join(", "), if named.len() > 3 { ", ..." } else { "" });
+    let [all, needed] = [all, needed]
+        .map(|names| HashSet::<_>::from_iter(names.iter().map(|name| column_key(name))));
     Delimited::with_header(lines, &shown, |keys| {
-        keys.len() > usize::from(names.len() > 1)
-            && 2 * keys.iter().filter(|key| wanted.contains(*key)).count() >= wanted.len()
+        let found =
+            |names: &HashSet<String>| keys.iter().filter(|key| names.contains(*key)).count();
+        let has_half = keys.len() > usize::from(all.len() > 1) && 2 * found(&all) >= all.len();
+        has_half || found(&needed) >= needed.len().max(1)
     })
 }
 

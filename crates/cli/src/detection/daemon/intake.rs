@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use covigil_ingest::follow::{self, Counters, News, Plan, Sealer};
+use covigil_ingest::logs::Year;
 use covigil_ingest::slots::Window;
 use covigil_ingest::time;
 
@@ -24,12 +25,18 @@ const STORING_INTERVAL: Duration = Duration::from_millis(500);
 
 const WARNING_INTERVAL: Duration = Duration::from_secs(60);
 
+/// The time that a program at the other end of a pipe gets for its first line.
+const START_UP: Duration = Duration::from_secs(2);
+
 pub struct Intake {
     shared: Arc<Shared>,
     plan: Plan,
     sealer: Sealer,
     outbox: Outbox,
     thresholds: Option<Thresholds>,
+    started: Instant,
+    /// Whether the input was empty at the start. Joining at its first line would tell its time.
+    joins_late: bool,
     has_ended: bool,
     has_unstored: bool,
     next_storing: Instant,
@@ -41,13 +48,9 @@ impl Intake {
     pub fn new(shared: Arc<Shared>, mut plan: Plan, outbox: Outbox) -> Result<Self> {
         let stored = shared.store.load(None)?;
         let sealer = stored.unwrap_or_else(|| Sealer::new(&plan, time::now()));
-        if plan.has_start {
-            // The log that is read first is the one from around the first unfinished window.
-            let resumed = plan.start_of(sealer.sealed().end);
-            plan.options.year = Some(covigil_ingest::logs::Year::Onward(resumed));
-        } else {
-            plan.options.year = None;
-        }
+        // The log that is read first is the one from around the first unfinished window.
+        let resumed = Year::onward(plan.start_of(sealer.sealed().end));
+        plan.options.year = if plan.has_start { resumed } else { Year::default() };
         let now = Instant::now();
         Ok(Self {
             shared,
@@ -55,6 +58,8 @@ impl Intake {
             sealer,
             outbox,
             thresholds: None,
+            started: now,
+            joins_late: false,
             has_ended: false,
             has_unstored: true,
             next_storing: now,
@@ -93,13 +98,22 @@ impl Intake {
             let Some(rest) = TURN.checked_sub(started.elapsed()) else { break };
             let Ok(next) = news.recv_timeout(rest) else { break };
             match &next {
-                News::Idle { .. } => {}
+                News::Idle { .. } => self.note_idle(),
                 News::Ended { .. } => self.has_ended = true,
                 _ => self.has_unstored = true,
             }
             self.sealer.take(&self.plan, next)?;
         }
         Ok(())
+    }
+
+    fn note_idle(&mut self) {
+        if !self.joins_late && self.sealer.shape().is_none() && self.started.elapsed() > START_UP {
+            tracing::info!(
+                "the input is empty so far, so this member joins when its first window ends"
+            );
+            self.joins_late = true;
+        }
     }
 
     /// Stores finished windows for one turn, and says whether there were any.
@@ -145,8 +159,10 @@ impl Intake {
 
     fn publish(&mut self, is_drained: bool) {
         let skipped = self.sealer.counters();
+        let may_join = !self.joins_late || self.has_ended || !self.sealer.sealed().is_empty();
+        self.sealer.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
         self.shared.status.send_modify(|status| {
-            if status.shape.is_none() {
+            if status.shape.is_none() && may_join {
                 status.shape = self.sealer.shape().cloned().map(Arc::new);
             }
             (status.sealed, status.skipped) = (self.sealer.sealed(), skipped);

@@ -49,10 +49,7 @@ struct Shared {
 
 impl Shared {
     fn thresholds(&self, shape: &Shape) -> Result<Thresholds> {
-        if !shape.is_symbols {
-            self.watching.check_edges()?;
-        }
-        Ok(Thresholds::new(self.watching.detector(shape.has_counts)?, self.sensitivity.clone()))
+        Thresholds::new(&self.watching, &self.sensitivity, shape)
     }
 }
 

@@ -26,7 +26,7 @@ const SAMPLES: [&str; 8] = [
 
 #[test]
 fn logs() {
-    let options = Options { year: Some(Year::Around(1_704_067_200)), ..Options::default() };
+    let options = Options { year: Year::around(1_704_067_200), ..Options::default() };
     fuzz(8000, &SAMPLES, |case| {
         let reading = Reading::of(lines(case), &options, |record| {
             assert!(covigil_ingest::time::format(record.time).ends_with('Z'));

@@ -113,6 +113,17 @@ fn a_burst_at_one_member_of_twenty_is_caught_by_that_member() {
 }
 
 #[test]
+fn the_end_of_the_logs_is_tested_or_said_to_be_left_out() {
+    let scratch = Scratch::new();
+    scratch.write("a.log", heartbeat(0) + &attempts(1, &[(7, ATTACKER); 20]));
+    let watch = "covigil local watch --engine clear --model ssh --input a.log --input a.log";
+    let whole = scratch.run(watch);
+    assert!(whole.ok().contains(ATTACKER) && whole.stderr.is_empty());
+    let cut = scratch.run(&format!("{watch} --to 2024-01-01T00:50Z"));
+    assert!(!cut.ok().contains(ATTACKER) && cut.stderr.contains("the last 17 slot(s)"));
+}
+
+#[test]
 fn the_demo_ends_with_an_attacker_that_only_the_pool_catches() {
     let outcome =
         Scratch::new().shell(&format!("{} .", repository("scripts/demo-watch").display()));
@@ -140,7 +151,7 @@ fn members_must_agree_on_streams_and_slots_and_no_key_is_shown() {
 fn bad_settings_are_refused_with_their_cause() {
     let scratch = Scratch::new();
     scratch.write("a.log", heartbeat(0));
-    scratch.write("old.json", r#"{"format": 2}"#);
+    scratch.write("old.json", r#"{"format": 3}"#);
     scratch.write(
         "doomed.json",
         r#"{"states":["a"],"alarm":["a"],"start":[1],"transition":[[1]],"emission":[[1]]}"#,
@@ -155,8 +166,10 @@ fn bad_settings_are_refused_with_their_cause() {
         ("watch --false-alarm-rate 0", "must be from 1e-9 to 0.5"),
         ("watch --edges 1,2", "makes 3 symbols, but the model has 6"),
         ("watch --model doomed.json", "always starts in an alarm state"),
-        ("watch --thresholds old.json", "the file has format 2"),
+        ("watch --thresholds old.json", "the file has format 3"),
         ("watch --thresholds t.json --window 64", "calibrated for --window 32"),
+        ("watch --thresholds t.json --slot 30s", "calibrated for slots of 60 s, not 30 s"),
+        ("watch --thresholds t.json --edges 2,3,4,5,6", "calibrated for the --edges [1.0, 2.0,"),
         ("watch --thresholds t.json --model paper", "for another model"),
         ("watch --alarms nowhere/alarms", "its folder does not exist"),
         ("calibrate --alarms-per-day 0.5", "too few"),

@@ -214,3 +214,20 @@ fn symbols_from_a_pipe_and_a_file_give_what_the_back_test_does() {
     assert_eq!(json!(lines), backtest["windows"]);
     assert_eq!(lines.iter().filter(|line| line["alarm"] == true).count(), 1);
 }
+
+#[test]
+fn a_member_whose_log_starts_empty_does_not_join_at_its_first_line() {
+    let scratch = Scratch::new();
+    let watch = Watch::new(&scratch);
+    scratch.write("party1.log", "");
+    let mut hub = watch.start("party1", "--grace 1s");
+    let _second = watch.start("party2", "");
+    hub.wait_for("joins when its first window ends");
+    watch.log("party1", -1, false);
+    let state = || fs::read_to_string(scratch.path("keys/party1.watch/reading.json")).unwrap();
+    eventually("the line to be read", || state().contains("\"taken\":1").then_some(()));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert!(!hub.stderr().contains("party2 has connected"));
+    ["party1", "party2"].iter().for_each(|name| watch.log(name, 0, true));
+    assert_eq!(line(&mut hub, 0)["alarm"], true);
+}

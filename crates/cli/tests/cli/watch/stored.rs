@@ -60,19 +60,21 @@ fn state_of_format_1_resumes_where_it_stopped() {
 }
 
 #[test]
-fn thresholds_of_format_1_are_applied() {
+fn thresholds_of_every_format_are_applied() {
     let scratch = Scratch::new();
     let model = r#"{"format":1,"states":["quiet","attack"],"alarm":["attack"],"start":[0.5,0.5],
         "transition":[[0.5,0.5],[0.5,0.5]],"emission":[[0.9,0.1],[0.5,0.5]]}"#;
-    let thresholds = r#"{"format":1,"pooled":{"evidence":99.5,"breadth":2},"own":{"evidence":99.0},
-        "alarms_per_day":2.0,"members":2,"streams":1,"window":32,"model":"#;
+    let common = r#""pooled":{"evidence":99.5,"breadth":2},"own":{"evidence":99.0},
+        "alarms_per_day":2.0,"members":2,"streams":1,"window":32,"#;
     scratch.write("m.json", model);
-    scratch.write("t.json", format!("{thresholds}{model}}}"));
     let window = |events: usize| "1,1\n".repeat(events) + &"0,0\n".repeat(32 - events);
     scratch.write("s.csv", format!("count,symbol\n{}{}", window(1), window(2)));
     let job = "covigil local watch --model m.json --thresholds t.json --input s.csv --input s.csv";
-    let windows = &scratch.run(&format!("{job} --engine clear --json")).json()["windows"];
-    assert_eq!([&windows[0]["alarm"], &windows[1]["alarm"]], [false, true]);
+    for own in [r#""format":1,"#, r#""format":2,"slot_seconds":60,"edges":[1.0],"#] {
+        scratch.write("t.json", format!(r#"{{{own}{common}"model":{model}}}"#));
+        let windows = &scratch.run(&format!("{job} --engine clear --json")).json()["windows"];
+        assert_eq!([&windows[0]["alarm"], &windows[1]["alarm"]], [false, true]);
+    }
 }
 
 #[test]
