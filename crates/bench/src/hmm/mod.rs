@@ -35,14 +35,11 @@ pub struct Paper {
     /// Only this one [default: all three]
     #[arg(value_enum)]
     only: Option<Part>,
-    /// Training iterations in Table I, whose 90 runs take an hour with the paper's 10
-    #[arg(long, default_value_t = 10)]
-    iterations: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
-    /// Table I: the worst error of 10 runs, by key size and L
+    /// Table I: the worst error of 10 runs, by key size and L. It takes half an hour
     Errors,
     /// Figure 2: the time to score, by key size and length
     Times,
@@ -56,7 +53,7 @@ impl Paper {
         let parts = [Part::Times, Part::Observers, Part::Errors];
         parts.into_iter().filter(|&part| self.only.is_none_or(|only| only == part)).try_for_each(
             |part| match part {
-                Part::Errors => lab.errors(self.iterations),
+                Part::Errors => lab.errors(),
                 Part::Times => lab.times(),
                 Part::Observers => lab.observers(),
             },
@@ -86,34 +83,20 @@ impl<'a> Lab<'a> {
     }
 
     /// P, and the trained π, A and B.
-    fn estimates(
-        &self,
-        flags: &str,
-        iterations: u32,
-        inputs: &[String],
-    ) -> Result<(f64, [Vec<f64>; 3])> {
+    fn estimates(&self, flags: &str, inputs: &[String]) -> Result<(f64, [Vec<f64>; 3])> {
         let score = self.local(SCORE, flags, inputs)?["scores"][0]["log_likelihood"].as_f64();
-        let model =
-            trained(&self.local(&format!("{TRAIN} --iterations {iterations}"), flags, inputs)?)?;
+        let model = trained(&self.local(TRAIN, flags, inputs)?)?;
         let parameters = [model.start, model.transition.concat(), model.emission.concat()];
         Ok((score.context("no score")?, parameters))
     }
 
     /// The largest relative errors of P, π, A and B in 10 runs.
-    fn worst_errors(&self, bits: u32, scale: u64, iterations: u32) -> Result<[f64; 4]> {
+    fn worst_errors(&self, bits: u32, scale: u64) -> Result<[f64; 4]> {
         let mut worst = [0.0f64; 4];
         for seed in 0..10 {
             let inputs = self.deal(2, 1000, seed)?;
-            let exact = self.estimates(
-                &format!("--engine clear --scale {MAX_SCALE}"),
-                iterations,
-                &inputs,
-            )?;
-            let found = self.estimates(
-                &format!("{} --scale {scale}", paillier(bits)),
-                iterations,
-                &inputs,
-            )?;
+            let exact = self.estimates(&format!("--engine clear --scale {MAX_SCALE}"), &inputs)?;
+            let found = self.estimates(&format!("{} --scale {scale}", paillier(bits)), &inputs)?;
             worst[0] = worst[0].max((found.0 - exact.0).exp_m1().abs());
             for (worst, (found, exact)) in worst[1..].iter_mut().zip(found.1.iter().zip(&exact.1)) {
                 let errors = found.iter().zip(exact).map(|(x, y)| (x - y).abs() / y);
@@ -124,12 +107,12 @@ impl<'a> Lab<'a> {
     }
 
     /// No time is taken here, so the rows run side by side.
-    fn errors(&self, iterations: u32) -> Result<()> {
+    fn errors(&self) -> Result<()> {
         let table =
             Table::start(&["Key bits", "L", "P", "π", "A", "B", "Published P", "π", "A", "B"]);
         thread::scope(|scope| {
             let rows = TABLE_I.map(|(bits, scale, _)| {
-                scope.spawn(move || Lab::new(self.bench)?.worst_errors(bits, scale, iterations))
+                scope.spawn(move || Lab::new(self.bench)?.worst_errors(bits, scale))
             });
             for ((bits, scale, published), worst) in TABLE_I.into_iter().zip(rows) {
                 let worst = worst.join().expect("an experiment does not panic")?;
