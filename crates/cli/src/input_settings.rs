@@ -1,4 +1,4 @@
-//! What members' inputs must have in common, in the form in which the handshake compares it.
+//! What members' symbols must have in common, in the form in which the handshake compares it.
 
 use covigil_ingest::follow::Shape;
 use covigil_ingest::symbols::{Stream, Symbols};
@@ -19,10 +19,8 @@ pub fn of_symbols(symbols: &Symbols, settings: &mut Settings) {
     clock(each(|stream| start(stream.start)), symbols.slot_seconds, settings);
 }
 
-/// For an input whose length is set by flags, or has no end.
+/// For a symbols file that has no end yet.
 pub fn of_shape(shape: &Shape, settings: &mut Settings) {
-    settings.set("kind of input", if shape.is_symbols { "symbols" } else { "a log" });
-    settings.set("whether the input has counts", shape.has_counts);
     streams(shape.streams.iter().map(String::as_str), settings);
     let (first, slot_seconds) = shape.clock.unzip();
     clock(start(first), slot_seconds, settings);

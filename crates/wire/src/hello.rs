@@ -70,10 +70,11 @@ pub async fn hear(
         _ if hello.consortium != hub.consortium().digest() => {
             Some(incompatible("their consortium files list different members".into()))
         }
-        // A daemon learns some settings only as its input arrives, and a probe reads none of that.
-        Purpose::Probe(Some(theirs)) if attendance != Attendance::Everyone => {
-            settings.limited_to(theirs).differences(me, theirs, peer).map(incompatible)
-        }
+        // A daemon learns some settings only as its input arrives, so a probe may have others.
+        Purpose::Probe(Some(theirs)) if attendance != Attendance::Everyone => settings
+            .limited_to(theirs)
+            .differences(me, &theirs.limited_to(settings), peer)
+            .map(incompatible),
         Purpose::Join(theirs) | Purpose::Probe(Some(theirs)) => {
             settings.differences(me, theirs, peer).map(incompatible)
         }

@@ -42,7 +42,8 @@ struct Trial {
 impl Action for Trial {
     fn apply<J: Job>(self, name: &'static str, call: &Call<J>) -> Result<()> {
         let cx = call.context(name, self.participant.place(name, call)?)?;
-        let (_, settings) = call.load(&cx)?;
+        let (input, mut settings) = call.load(&cx)?;
+        call.job.look_ahead(&cx, &input, &mut settings)?;
         pass("input", &format!("the files and flags suit {name}"))?;
         self.connect(Some(settings))
     }

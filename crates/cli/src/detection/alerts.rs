@@ -40,6 +40,8 @@ pub struct Alerts {
     allowed: Networks,
     block_after: f64,
     pub block_for: i64,
+    /// Whether a block list was asked for, even if another member writes it.
+    pub is_blocking: bool,
 }
 
 impl AlertFlags {
@@ -57,6 +59,7 @@ impl AlertFlags {
                 .unwrap_or_default(),
             block_after: self.block_after.into(),
             block_for: self.block_for,
+            is_blocking: self.block_list.is_some(),
         })
     }
 }

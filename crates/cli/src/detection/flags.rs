@@ -89,9 +89,11 @@ impl Watching {
 
     /// The settings that depend on the kind of input.
     pub fn shape_settings(&self, shape: &Shape, settings: &mut Settings) {
-        input_settings::of_shape(shape, settings);
-        if !shape.is_symbols {
-            self.slotting.settings(settings);
+        settings.set("kind of input", if shape.is_symbols { "symbols" } else { "a log" });
+        settings.set("whether the input has counts", shape.has_counts);
+        match shape.is_symbols {
+            true => input_settings::of_shape(shape, settings),
+            false => self.slotting.settings(settings),
         }
     }
 }

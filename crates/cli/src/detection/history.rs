@@ -63,11 +63,10 @@ impl History {
             );
         };
         watching.check_edges()?;
-        let (streams, each) = (layout.stream_names(), end as usize / window);
+        let (streams, each) = (layout.stream_count(), end as usize / window);
         ensure!(
-            streams.len() * each <= MAX_WINDOWS,
-            "{} streams of {each} windows are over the limit of {MAX_WINDOWS} in all; narrow --from and --to",
-            streams.len()
+            streams * each <= MAX_WINDOWS,
+            "{streams} streams of {each} windows are over the limit of {MAX_WINDOWS} in all; narrow --from and --to"
         );
         let tallies = slotting.tally(path, lines, *window as u32, keeps_sources)?;
         let (rest, has_counts) = (tallies.rest(), tallies.reading.has_counts);
@@ -76,11 +75,10 @@ impl History {
             .into_iter()
             .map(|(at, tally)| (at as usize, tally.finish(layout, rest)));
         let uneventful = covigil_ingest::slots::Tally::default().finish(layout, rest);
-        let clock = Some((layout.origin, layout.slot_seconds));
         Ok(Self {
             window: *window,
-            firsts: (0..=streams.len()).map(|stream| stream * each).collect(),
-            shape: Shape { streams, clock, has_counts, is_symbols: false },
+            firsts: (0..=streams).map(|stream| stream * each).collect(),
+            shape: Shape::of_log(layout, has_counts),
             data: Data::Log {
                 eventful: finished.collect(),
                 uneventful,

@@ -24,10 +24,13 @@ impl Slotting {
         Extent { window, end: self.to.map(|to| self.layout.slot_of(to - 1) + 1) }
     }
 
-    /// The settings that logs have and symbols files do not.
+    /// The flags that fix a log's streams, slots and symbols. `watch` stores these.
     pub fn settings(&self, settings: &mut Settings) {
+        let layout = &self.layout;
+        settings.set("--from", time::format(layout.origin)).set("--slot", layout.slot_seconds);
+        settings.set("--buckets", layout.stream_count());
         settings.set("--hash-key", self.hash_key.as_deref().unwrap_or("none"));
-        settings.set("--edges", format_args!("{:?}", self.layout.edges));
+        settings.set("--edges", format_args!("{:?}", layout.edges));
     }
 
     /// A file that is older than the range asked for has more likely lost its date in a copy.

@@ -20,10 +20,11 @@ pub enum Sensitivity {
 
 impl Sensitivity {
     pub fn settings(&self, settings: &mut Settings) {
-        match self {
-            Self::FalseAlarmRate(rate) => settings.set("--false-alarm-rate", rate),
-            Self::Calibrated(file) => settings.set("pooled thresholds", describe(&file.pooled)),
+        let thresholds = match self {
+            Self::FalseAlarmRate(rate) => format!("that of --false-alarm-rate {rate}"),
+            Self::Calibrated(file) => describe(&file.pooled),
         };
+        settings.set("the pooled threshold", thresholds);
     }
 
     pub fn warn_if_stale(&self, members: usize, streams: usize) {

@@ -27,6 +27,11 @@ pub trait Job: Args {
     /// Adds the public settings that all members must share.
     fn settings(&self, input: &Self::Input, settings: &mut Settings);
 
+    /// For `covigil check`: tries what `run` would find out only later, and adds its settings.
+    fn look_ahead(&self, _cx: &Context, _input: &Self::Input, _: &mut Settings) -> Result<()> {
+        Ok(())
+    }
+
     async fn run(&self, cx: &Context, input: Self::Input, endpoint: &Endpoint) -> Result<()>;
 
     /// The dry run, on the inputs of all who hold data.

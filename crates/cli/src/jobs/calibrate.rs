@@ -110,6 +110,15 @@ impl Input {
         }
         Threshold::calibrate(&runs, self.budget, self.history.shape.has_counts)
     }
+
+    /// Whether a window alarms in which one observer has two slots of the lowest symbol but 0.
+    fn alarms_on_typos(&self, threshold: Threshold, observers: usize) -> bool {
+        let quiet = vec![0; self.watching.window];
+        let typos: Vec<_> = (0..quiet.len()).map(|slot| u16::from(slot < 2)).collect();
+        let mut windows = vec![&quiet[..]; observers];
+        windows[0] = &typos;
+        threshold.is_exceeded(&self.detector.measure(&windows)[0])
+    }
 }
 
 impl Calibrate {
@@ -126,6 +135,16 @@ impl Calibrate {
             edges: input.watching.edges(&input.history.shape).map(Vec::from),
             model: input.watching.model.clone(),
         };
+        for (test, threshold, observers) in
+            [("pooled", pooled, cx.members), ("own", thresholds.own, 1)]
+        {
+            if input.history.shape.has_counts && input.alarms_on_typos(threshold, observers) {
+                tracing::warn!(
+                    "two events at one member are enough for the {test} alarm, so a user who mistypes \
+                     twice can be blocked; lower --alarms-per-day, or raise --block-after in watch"
+                );
+            }
+        }
         Calibrated { thresholds }
     }
 }

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use covigil_crypto::Prg;
 use covigil_hmm::alarm::{Panel, RATES, verdicts};
+use covigil_ingest::Lines;
+use covigil_ingest::follow::Shape;
+use covigil_ingest::logs::Format;
 use covigil_wire::{Attendance, Endpoint, Role, Session, Settings};
 
 use crate::detection::alerts::{AlertFlags, Alerts};
@@ -81,6 +84,24 @@ impl Job for Watch {
         if let Some((history, _)) = &input.finished {
             history.settings(&input.watching, settings);
         }
+    }
+
+    fn look_ahead(&self, cx: &Context, input: &Input, settings: &mut Settings) -> Result<()> {
+        let (Input { watching, sensitivity, finished: None, .. }, path) = (input, cx.input()?)
+        else {
+            return Ok(());
+        };
+        let slotting = &watching.slotting;
+        slotting.settings(settings);
+        // A pipe's lines are for the daemon to read.
+        if path.is_file()
+            && let Some(format) =
+                Format::detect(&mut Lines::open(path)?, &slotting.options.columns)?
+            && format != Format::Symbols
+        {
+            Thresholds::new(watching, sensitivity, &Shape::of_log(&slotting.layout, true))?;
+        }
+        Ok(())
     }
 
     async fn run(&self, cx: &Context, input: Input, endpoint: &Endpoint) -> Result<()> {

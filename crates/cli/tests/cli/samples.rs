@@ -52,9 +52,18 @@ fn the_service_runs_with_the_sample_settings() {
     daemons.iter_mut().for_each(|daemon| daemon.wait_for("watching with party1, party2"));
     let check = scratch.run("covigil check --config party2/watch.toml watch");
     assert!(check.ok().contains("the same as at party1"));
-    scratch
-        .run("covigil check --config party2/watch.toml watch --window 64")
-        .fails_with("--window");
+    for (flag, value, cause) in [
+        ("--window", "64", "--window is 32"),
+        ("--hash-key", "other", "--hash-key is digest"),
+        ("--slot", "30s", "--slot is 60"),
+        ("--false-alarm-rate", "0.01", "--false-alarm-rate 0.01 at party2"),
+        ("--edges", "1,2", "makes 3 symbols"),
+        ("--input", "party2/watch.toml", "no line was recognised"),
+    ] {
+        scratch
+            .run(&format!("covigil check --config party2/watch.toml watch {flag} {value}"))
+            .fails_with(cause);
+    }
     for mut daemon in daemons {
         daemon.signal(libc::SIGTERM);
         daemon.wait().ok();

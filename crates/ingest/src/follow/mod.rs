@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::logs::Record;
+use crate::slots::Layout;
 use crate::symbols::SymbolRow;
 
 /// What the reader of an input found next.
@@ -68,6 +69,11 @@ pub struct Shape {
 }
 
 impl Shape {
+    pub fn of_log(layout: &Layout, has_counts: bool) -> Self {
+        let clock = Some((layout.origin, layout.slot_seconds));
+        Self { streams: layout.stream_names(), clock, has_counts, is_symbols: false }
+    }
+
     pub fn slot_seconds(&self) -> Option<i64> {
         self.clock.map(|(_, seconds)| seconds)
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::Shape;
 use crate::logs::Options;
 use crate::slots::{Extent, Layout};
 use crate::{Cause, Error, text};
@@ -18,6 +19,8 @@ pub struct Plan {
     pub settle: i64,
     /// Whether only the log's own times say how late it is.
     pub is_replay: bool,
+    /// Whether an empty input is taken for a log at once, and not only after its first window.
+    pub expects_log: bool,
     pub symbol_count: usize,
 }
 
@@ -33,6 +36,11 @@ impl Plan {
     /// When window `index` of a log starts.
     pub fn start_of(&self, index: i64) -> i64 {
         self.layout.time_of(index * i64::from(self.extent.window))
+    }
+
+    /// That of a log which has no line yet.
+    pub fn presumed_shape(&self) -> Shape {
+        Shape::of_log(&self.layout, self.options.columns.value.is_none())
     }
 
     pub(super) fn error(&self, cause: impl Into<Cause>) -> Error {

@@ -166,16 +166,10 @@ impl Sealer {
                 );
             }
             None if is_symbols => (self.first, self.next, self.due) = (0, 0, 0),
-            None => self.shape_as_log(plan, has_counts),
+            None => self.shape = Some(Shape::of_log(&plan.layout, has_counts)),
             Some(_) => {}
         }
         Ok(())
-    }
-
-    fn shape_as_log(&mut self, plan: &Plan, has_counts: bool) {
-        let clock = Some((plan.layout.origin, plan.layout.slot_seconds));
-        let streams = plan.layout.stream_names();
-        self.shape = Some(Shape { streams, clock, has_counts, is_symbols: false });
     }
 
     fn take_record(&mut self, plan: &Plan, record: &Record, now: i64) {
@@ -250,6 +244,9 @@ impl Sealer {
 
     fn idle(&mut self, plan: &Plan, now: i64, is_drained: bool) -> Result<()> {
         self.end_survey(plan, true)?;
+        if plan.expects_log && !self.is_understood {
+            self.shape.get_or_insert_with(|| plan.presumed_shape());
+        }
         let length = i64::from(plan.extent.window);
         let finished = match &self.shape {
             // A stream that has fallen a whole window behind the others counts as missing.
@@ -260,13 +257,15 @@ impl Sealer {
             }
             None if self.is_understood => return Ok(()),
             _ if !is_drained => return Ok(()),
-            None if self.position.head.contains(&b'\n') => return Err(plan.error(UNRECOGNISED)),
+            _ if !self.is_understood && self.position.head.contains(&b'\n') => {
+                return Err(plan.error(UNRECOGNISED));
+            }
             _ => self.drain_log(plan, now)?,
         };
         self.due = self.due.max(finished);
         // An empty input that has kept silent for a whole window is a quiet log.
         if self.shape.is_none() && self.due > self.next {
-            self.shape_as_log(plan, plan.options.columns.value.is_none());
+            self.shape = Some(plan.presumed_shape());
         }
         Ok(())
     }

@@ -35,6 +35,7 @@ impl Watched {
             has_start: true,
             settle: 5,
             is_replay: true,
+            expects_log: false,
             symbol_count: 10,
         };
         File::create(&plan.input).unwrap();
@@ -205,6 +206,18 @@ fn a_log_with_no_event_yet_is_quiet() {
         (log.plan.is_replay, log.plan.extent.end) = (false, Some(4));
         log.append("log", text);
         assert_eq!((log.read().unwrap(), log.sealer.warnings().len()), (vec![0; 4], warnings));
+    }
+}
+
+#[test]
+fn an_empty_input_has_a_shape_at_once_only_if_it_must_be_a_log() {
+    for expects_log in [false, true] {
+        let mut log = Watched::new();
+        log.plan.expects_log = expects_log;
+        log.read().unwrap();
+        assert_eq!(log.sealer.shape().is_some(), expects_log);
+        log.append("log", "hello\n");
+        assert!(log.read().is_err());
     }
 }
 

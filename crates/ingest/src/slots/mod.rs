@@ -44,6 +44,10 @@ impl Layout {
         self.buckets.as_ref().map_or(0, |buckets| buckets.of(source))
     }
 
+    pub fn stream_count(&self) -> usize {
+        self.buckets.as_ref().map_or(1, |buckets| buckets.count as usize)
+    }
+
     /// The name of every stream, in order.
     pub fn stream_names(&self) -> Vec<String> {
         match &self.buckets {

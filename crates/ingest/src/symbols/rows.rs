@@ -47,7 +47,8 @@ pub(crate) fn is_header(keys: &[String]) -> bool {
 impl SymbolRows {
     /// Reads the header. Symbols must be below `symbol_count`.
     pub fn new(lines: Lines, symbol_count: usize) -> Result<Self> {
-        let table = Delimited::with_header(lines, "a `symbol` column", is_header)?;
+        let wanted = "a `symbol` column; `covigil symbols` makes such a file from a log";
+        let table = Delimited::with_header(lines, wanted, is_header)?;
         let (stream_column, time_column) = (table.column("stream")?, table.column("time")?);
         let is_bare = table.keys().iter().all(|key| key == "symbol" || key == "count");
         Ok(Self {

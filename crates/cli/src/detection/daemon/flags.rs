@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use covigil_ingest::follow::Plan;
-use covigil_ingest::{text, time};
+use covigil_ingest::text;
 use covigil_wire::Settings;
 
 use super::metrics;
 use super::store::Store;
+use crate::detection::alerts::Alerts;
 use crate::detection::flags::Watching;
 use crate::duration::whole_seconds;
 use crate::job::Context;
@@ -61,7 +62,7 @@ impl DaemonFlags {
         Ok(())
     }
 
-    pub(super) fn plan(&self, cx: &Context, watching: &Watching) -> Result<Plan> {
+    pub(super) fn plan(&self, cx: &Context, watching: &Watching, alerts: &Alerts) -> Result<Plan> {
         let slotting = &watching.slotting;
         Ok(Plan {
             input: cx.input()?.into(),
@@ -71,6 +72,8 @@ impl DaemonFlags {
             has_start: slotting.from.is_some(),
             settle: self.settle,
             is_replay: self.replay,
+            // Only a log has addresses.
+            expects_log: alerts.is_blocking,
             symbol_count: watching.model.symbol_count(),
         })
     }
@@ -81,9 +84,8 @@ impl DaemonFlags {
         if cx.is_local {
             folder.push(&cx.name);
         }
-        let (layout, mut settings) = (&watching.slotting.layout, Settings::new("watch"));
-        settings.set("--from", time::format(layout.origin)).set("--slot", layout.slot_seconds);
-        settings.set("--window", watching.window).set("--buckets", layout.stream_names().len());
+        let mut settings = Settings::new("watch");
+        settings.set("--window", watching.window);
         settings.set("the model's number of symbols", watching.model.symbol_count());
         watching.slotting.settings(&mut settings);
         Store::open(&folder, settings)

@@ -110,7 +110,8 @@ impl Intake {
     fn note_idle(&mut self) {
         if !self.joins_late && self.sealer.shape().is_none() && self.started.elapsed() > START_UP {
             tracing::info!(
-                "the input is empty so far, so this member joins when its first window ends"
+                "the input is empty and could be a log or symbols, so this member joins when its first \
+                 window ends; with --block-list it would join now"
             );
             self.joins_late = true;
         }

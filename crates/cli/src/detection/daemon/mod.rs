@@ -63,7 +63,7 @@ pub async fn run(
     endpoint: &Endpoint,
 ) -> Result<()> {
     let stop_requested = stop::requested();
-    let (plan, store) = (flags.plan(cx, &watching)?, flags.open_store(cx, &watching)?);
+    let (plan, store) = (flags.plan(cx, &watching, &alerts)?, flags.open_store(cx, &watching)?);
     let undecided = store.windows::<Outcome>()?.last().map_or(0, |last| last + 1);
     let status = watch::Sender::new(Status { undecided, ..Status::default() });
     let shared = Arc::new(Shared { watching, sensitivity, grace: flags.grace(), store, status });

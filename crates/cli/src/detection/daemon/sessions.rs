@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use covigil_wire::{Endpoint, Session};
+use covigil_wire::{Endpoint, Error, Session};
 
 use super::chair::Chair;
 use super::meeting::{Meeting, Standing};
@@ -14,6 +15,8 @@ use super::strikes::Strikes;
 use super::{Shared, guest};
 use crate::detection::thresholds::Thresholds;
 use crate::job::Context;
+
+const PAUSE_AFTER_OBJECTION: Duration = Duration::from_secs(3);
 
 /// Joins one session after another until this member is done. `current` holds the one under way.
 pub async fn meet(
@@ -29,17 +32,29 @@ pub async fn meet(
     shared.sensitivity.warn_if_stale(cx.members, shape.streams.len());
     let (mut thresholds, mut settings) = (shared.thresholds(&shape)?, endpoint.settings().clone());
     shared.watching.shape_settings(&shape, &mut settings);
-    let mut strikes = Strikes::default();
+    let (mut strikes, mut last_objection) = (Strikes::default(), None);
     loop {
         let left_out = strikes.left_out(&shared.status.borrow());
         let held = shared.store.load::<Held>(None)?.map(|held| held.mark);
         let standing = Standing { wanted: shared.status.borrow().wanted(), held };
         let note = || serde_json::to_vec(&standing).expect("a standing is plain data");
-        let session = tokio::select! {
+        let gathered = tokio::select! {
             biased;
             _ = status.wait_for(Status::is_done) => return Ok(()),
-            session = endpoint.gather_with(&settings, &note, &left_out) => Arc::new(session?),
+            gathered = endpoint.gather_with(&settings, &note, &left_out) => gathered,
         };
+        let session = match gathered {
+            // These settings have worked, so it is the hub's that changed. Own alarms must go on.
+            Err(error @ Error::Incompatible { .. }) if shared.status.borrow().sessions > 0 => {
+                if last_objection.replace(error.clone()).as_ref() != Some(&error) {
+                    tracing::warn!("{error}; trying until they agree");
+                }
+                tokio::time::sleep(PAUSE_AFTER_OBJECTION).await;
+                continue;
+            }
+            gathered => Arc::new(gathered?),
+        };
+        last_objection = None;
         current.replace(Some(session.clone()));
         let outcome =
             take_part(shared, endpoint, &session, &mut thresholds, shape.streams.len()).await;
@@ -50,8 +65,7 @@ pub async fn meet(
         session.close().await;
         current.take();
         if let Err(error) = outcome {
-            let (error, status) =
-                (error.downcast::<covigil_wire::Error>()?, shared.status.borrow());
+            let (error, status) = (error.downcast::<Error>()?, shared.status.borrow());
             strikes.count(&error, &session, &status);
             if !status.is_done() {
                 tracing::warn!("{error}; carrying on");

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use covigil_ingest::Lines;
 use covigil_ingest::symbols::{MISSING, SymbolRows};
 
@@ -25,8 +25,7 @@ pub struct Series {
 
 impl Counts {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut rows = SymbolRows::new(Lines::open(path)?, MISSING.into())
-            .context("--input must be a file from `covigil symbols`")?;
+        let mut rows = SymbolRows::new(Lines::open(path)?, MISSING.into())?;
         let (mut streams, mut slot_seconds) = (Vec::<Series>::new(), None::<i64>);
         while let Some(row) = rows.next_row()? {
             if row.stream == streams.len() {

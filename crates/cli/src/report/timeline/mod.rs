@@ -26,7 +26,13 @@ pub fn section(result: &Path, symbols: Option<&Path>) -> Result<(&'static str, H
     if let Some((counts, path)) = counts.as_ref().zip(symbols) {
         for Window { stream, .. } in &results.windows {
             let known = counts.streams.contains_key(stream);
-            ensure!(known, "{} has no stream {}", text::name(path), quoted(stream));
+            ensure!(
+                known,
+                "{} has no stream {}; make it with `covigil symbols` and the job's own --by, \
+                 --buckets and --hash-key",
+                text::name(path),
+                quoted(stream)
+            );
         }
     }
     let timeline = Timeline::new(results, counts);

@@ -57,6 +57,21 @@ fn calibration_keeps_its_budget_and_shares_match_the_dry_run() {
 }
 
 #[test]
+fn calibration_warns_where_two_typos_would_alarm() {
+    let scratch = Scratch::new();
+    let busy: String = (0..45)
+        .map(|window| attempts(window, &[3, 5, 7, 9].map(|minute| (minute, ATTACKER))))
+        .collect();
+    for (log, is_too_quiet) in [(heartbeat(0), true), (busy, false)] {
+        scratch.write("a.log", log);
+        let job = "calibrate --model ssh --from 2024-01-01 --to 2024-01-02 --engine clear";
+        let outcome = scratch.run(&format!("covigil local {job} --input a.log --input a.log"));
+        assert!(outcome.ok().contains("own alarm"));
+        assert_eq!(outcome.stderr.contains("enough for the own alarm"), is_too_quiet);
+    }
+}
+
+#[test]
 fn the_attacker_is_blocked_but_no_bystander_and_no_friend() {
     let scratch = Scratch::new();
     let twice = [ATTACKER, "2001:db8:0:1::5", "192.0.2.9", "127.0.0.1"]
@@ -139,7 +154,7 @@ fn members_must_agree_on_streams_and_slots_and_no_key_is_shown() {
     let first = format!("{job} --from 2024-01-01 --hash-key sesame");
     let second = format!("{job} --from 2024-01-01T00:00:30Z --buckets 64");
     for outcome in group.run([("party1", &first), ("party2", &second)]) {
-        for cause in ["number of streams is 1024", "--hash-key is digest", "00:00:30Z at party2"] {
+        for cause in ["--buckets is 1024", "--hash-key is digest", "00:00:30Z at party2"] {
             outcome.fails_with(cause);
         }
         assert!(!outcome.stderr.contains("sesame"));

@@ -9,7 +9,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
-use super::trio::{MEMBERS, Watch, line, stop};
+use super::trio::{JOB, MEMBERS, Watch, line, stop};
 use super::{ATTACKER, heartbeat, json_lines};
 use crate::support::{Fault, Process, Relay, Scratch, eventually};
 
@@ -99,6 +99,21 @@ fn an_observer_that_fails_in_every_computation_holds_nobody_up() {
     for mut member in pair {
         assert_eq!(line(&mut member, 0)["absent"], json!(["org1"]));
     }
+}
+
+#[test]
+fn running_members_outlast_a_hub_that_comes_back_with_a_wrong_flag() {
+    let scratch = Scratch::new();
+    let watch = Watch::new(&scratch);
+    let [hub, mut others @ ..] = MEMBERS.map(|name| watch.start(name, ""));
+    others.iter_mut().for_each(|member| member.wait_for("watching with"));
+    stop(hub);
+    let hub = watch.start("party1", "--false-alarm-rate 0.01");
+    others.iter_mut().for_each(|member| member.wait_for("trying until they agree"));
+    stop(hub);
+    let _hub = watch.start("party1", "");
+    MEMBERS.iter().for_each(|name| watch.log(name, 0, true));
+    others.iter_mut().for_each(|member| assert_eq!(line(member, 0)["alarm"], true));
 }
 
 #[test]
@@ -220,7 +235,7 @@ fn a_member_whose_log_starts_empty_does_not_join_at_its_first_line() {
     let scratch = Scratch::new();
     let watch = Watch::new(&scratch);
     scratch.write("party1.log", "");
-    let mut hub = watch.start("party1", "--grace 1s");
+    let mut hub = watch.group.spawn("party1", &format!("{JOB} --input party1.log --grace 1s"));
     let _second = watch.start("party2", "");
     hub.wait_for("joins when its first window ends");
     watch.log("party1", -1, false);

@@ -10,6 +10,9 @@ use crate::support::{Group, Process, Scratch};
 
 pub const MEMBERS: [&str; 3] = ["party1", "party2", "org1"];
 
+pub const JOB: &str =
+    "watch --follow --replay --json --model ssh --from 2024-01-01 --buckets 1 --key-bits 2048";
+
 /// Each member follows NAME.log and keeps NAME.alarms and NAME.nft.
 pub struct Watch<'a> {
     scratch: &'a Scratch,
@@ -25,8 +28,7 @@ impl<'a> Watch<'a> {
     pub fn start(&self, name: &str, flags: &str) -> Process {
         let files = format!("--input {name}.log --alarms {name}.alarms --block-list {name}.nft");
         let grace = if flags.contains("--grace") { "" } else { "--grace 100s" };
-        let job = "watch --follow --replay --json --model ssh --from 2024-01-01 --buckets 1 --key-bits 2048";
-        self.group.spawn(name, &format!("{job} {files} {grace} {flags}"))
+        self.group.spawn(name, &format!("{JOB} {files} {grace} {flags}"))
     }
 
     /// Finishes `window` in a member's log, with three attempts by the attacker if it `strikes`.
