@@ -15,7 +15,9 @@ USER 10001:10001
 CMD ["covigil", "--help"]
 
 FROM base AS prebuilt
-COPY dist/bin/ /usr/local/bin/
+# Without BuildKit this stage runs even for a build from source, when there is no dist. A pattern
+# may match nothing as long as one other file is copied.
+COPY LICENSE dist* /usr/local/
 
 FROM ${RUST_IMAGE} AS build
 WORKDIR /source
