@@ -1,5 +1,7 @@
 //! Numbers as spreadsheets write them, with decimal commas and grouped thousands.
 
+use std::net::Ipv4Addr;
+
 use crate::quoted;
 
 /// Reads the numbers of one file. `1,234` could be either of two numbers, so it is accepted only
@@ -52,7 +54,7 @@ impl Numbers {
         }
         let (point, comma) = (with_decimal_mark(text, '.'), with_decimal_mark(text, ','));
         self.seen_point |= point.is_some() && comma.is_none();
-        self.seen_comma |= comma.is_some() && point.is_none();
+        self.seen_comma |= comma.is_some() && point.is_none() && text.parse::<Ipv4Addr>().is_err();
         match (point, comma, self.seen_point, self.seen_comma) {
             (None, None, ..) => Err(format!("{} is not a number", quoted(cell))),
             (None, Some(number), ..) | (_, Some(number), false, true) => Ok(number),
@@ -152,6 +154,7 @@ mod tests {
         assert!(last(&["1,234"]).unwrap_err().contains("1234 or 1.234"));
         assert_eq!(last(&["0,5", "1,234"]), Ok(1.234));
         assert_eq!(last(&["0.5", "1,234"]), Ok(1234.0));
+        assert_eq!(last(&["192.168.100.101", "1.250"]), Ok(1.25));
         assert!(last(&["0.5", "0,5", "1,234"]).is_err());
         let mut german = Numbers::doubting_points();
         assert_eq!(["1.1", "0,5"].map(|cell| german.parse(cell.as_bytes())), [Ok(1.1), Ok(0.5)]);

@@ -29,6 +29,12 @@ pub fn modified(path: &Path) -> Option<i64> {
     Some(Timestamp::try_from(metadata.modified().ok()?).ok()?.as_second())
 }
 
+/// When the clocks of `zone` last show what they show at `time`: later only in a repeated hour.
+pub(crate) fn second_pass(zone: &TimeZone, time: i64) -> Option<i64> {
+    let local = zone.to_datetime(Timestamp::from_second(time).ok()?);
+    Some(zone.to_ambiguous_timestamp(local).later().ok()?.as_second())
+}
+
 /// Reads the time stamps of one file, in the order of its lines.
 #[derive(Debug, Clone)]
 pub struct Times {

@@ -13,6 +13,8 @@ use crate::{Error, lock};
 
 pub struct Channel {
     peer: String,
+    /// At the hub's end, its name.
+    hub: OnceLock<String>,
     state: Mutex<State>,
     changed: Notify,
     /// Moves as many frames as it can from `next_frame` to the peer, without waiting.
@@ -38,6 +40,7 @@ impl Channel {
     pub fn new(peer: &str) -> Arc<Channel> {
         let channel = Arc::new(Channel {
             peer: peer.to_owned(),
+            hub: OnceLock::new(),
             state: Mutex::default(),
             changed: Notify::new(),
             transport: OnceLock::new(),
@@ -48,6 +51,11 @@ impl Channel {
 
     pub fn attach(&self, transport: impl Fn() + Send + Sync + 'static) {
         assert!(self.transport.set(Box::new(transport)).is_ok(), "a link has one transport");
+    }
+
+    /// Makes this the hub's end. A peer that says it has lost the hub is then the one that is lost.
+    pub fn belong_to_hub(&self, name: &str) {
+        self.hub.get_or_init(|| name.into());
     }
 
     /// Queues a message, and returns the size of its frames.
@@ -108,7 +116,12 @@ impl Channel {
             }
             Frame::Abort(error) => {
                 drop(state);
-                self.run().fail(error);
+                match error {
+                    Error::Lost { member, .. } if Some(&member) == self.hub.get() => {
+                        self.lose(format!("it no longer hears {member}"))
+                    }
+                    error => self.run().fail(error),
+                };
                 return false;
             }
             Frame::Close => return false,

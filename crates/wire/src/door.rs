@@ -26,6 +26,8 @@ pub struct Lobby {
     pub verdict: Option<Error>,
     /// The members who have come at all.
     pub seen: BTreeSet<usize>,
+    /// What was last logged of each member since it was let in. Daemons try again and again.
+    troubles: BTreeMap<usize, Error>,
 }
 
 pub struct Door {
@@ -92,6 +94,7 @@ impl Door {
     async fn admit(self: Arc<Self>, stream: tls::Stream, index: usize) {
         let member = &self.membership.consortium().members()[index];
         let link = connection::open(stream, &member.name, self.options.silence);
+        link.channel().belong_to_hub(&self.membership.member().name);
         let run = link.channel().run();
         let attendance = self.options.attendance;
         let greeting = hello::hear(&link, member, &self.membership, &self.settings, attendance);
@@ -106,7 +109,7 @@ impl Door {
             if !greeting.is_probe {
                 self.lobby.send_modify(|lobby| {
                     lobby.seen.insert(index);
-                    self.trouble(lobby, error);
+                    self.trouble(lobby, index, error);
                 });
             }
         } else if link.send_value("welcome", &()).is_ok() && !greeting.is_probe {
@@ -120,6 +123,7 @@ impl Door {
         let channel = link.channel().clone();
         self.lobby.send_modify(|lobby| {
             lobby.seen.insert(index);
+            lobby.troubles.remove(&index);
             // The earlier connection is most likely a dead one of the same member.
             if let Some(earlier) = lobby.waiting.insert(index, link) {
                 let cause = "another process has connected with this member's key";
@@ -130,15 +134,19 @@ impl Door {
         self.lobby.send_modify(|lobby| {
             if lobby.waiting.get(&index).is_some_and(|link| Arc::ptr_eq(link.channel(), &channel)) {
                 lobby.waiting.remove(&index);
-                self.trouble(lobby, channel.lose("it left before the job began"));
+                self.trouble(lobby, index, channel.lose("it left before the job began"));
             }
         });
     }
 
-    fn trouble(&self, lobby: &mut Lobby, error: Error) {
+    fn trouble(&self, lobby: &mut Lobby, index: usize, error: Error) {
         match self.options.attendance {
             Attendance::Everyone => drop(lobby.verdict.get_or_insert(error)),
-            Attendance::Whoever { .. } => self.warn(format_args!("{error}")),
+            Attendance::Whoever { .. } => {
+                if lobby.troubles.insert(index, error.clone()).as_ref() != Some(&error) {
+                    tracing::warn!("{error}");
+                }
+            }
         }
     }
 

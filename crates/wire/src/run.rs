@@ -66,4 +66,16 @@ mod tests {
         link.channel().close();
         assert_eq!(link.channel().next_frame(1), Some(Frame::Abort(error)));
     }
+
+    #[test]
+    fn a_hub_that_is_not_heard_blames_that_link_and_not_itself() {
+        for (named, blamed) in [("server", "org1"), ("org2", "org2")] {
+            let link = Link::new("org1");
+            link.channel().belong_to_hub("server");
+            let lost =
+                Error::Lost { member: named.into(), step: String::new(), cause: "silent".into() };
+            link.channel().receive(Frame::Abort(lost));
+            assert_eq!(link.channel().run().failure().unwrap().culprit(), Some(blamed));
+        }
+    }
 }

@@ -1,8 +1,10 @@
 //! The columns of a schema that was drafted from a file with no header.
 
 use anyhow::{Result, ensure};
+use covigil_ingest::printable;
 use covigil_ingest::table::{Table, position_of, positional_name};
-use covigil_tree::schema::{self};
+use covigil_tree::schema;
+use tracing::warn;
 
 pub struct Positional {
     features: Vec<usize>,
@@ -26,6 +28,10 @@ impl Positional {
         let positions = self.features.iter().chain(&self.ignored);
         let full = 1 + positions.fold(self.label, |last, &position| last.max(position));
         let found = table.columns().len();
+        if found + 1 == full && self.ignored.len() == 1 {
+            let (file, ignored) = (printable(table.name()), positional_name(self.ignored[0]));
+            warn!("{file} is one column short: it is read as lacking the label, and not {ignored}");
+        }
         if found == full || found + 1 == full {
             return Ok((0..full).filter(|&at| found == full || at != self.label).collect());
         }

@@ -60,7 +60,7 @@ impl<'a> TableRows<'a> {
             Purpose::Training => Header::Including(&layout.label),
             Purpose::Predicting => Header::Naming { all: &names, needed: &needed },
         };
-        let table = Table::open(input, header)?;
+        let mut table = Table::open(input, header)?;
         let positional = positional.filter(|_| !table.has_header());
         let present = positional.map(|positional| positional.present_in(&table)).transpose()?;
         let find = |name: &str| match &present {
@@ -76,6 +76,10 @@ impl<'a> TableRows<'a> {
         }
         ensure!(absent.is_empty(), "{} has no column {}", table.name(), some_of(absent));
         let label = find(&layout.label)?;
+        let numeric =
+            layout.columns.iter().filter(|it| !matches!(it.values, Values::Categories { .. }));
+        let numeric: Vec<_> = numeric.filter_map(|it| find(&it.name).ok()?).collect();
+        table.expect_numbers(&numeric);
         Ok(Self { table, columns, label, classes: Names::new(&schema.classes), purpose })
     }
 

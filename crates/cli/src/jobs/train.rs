@@ -88,17 +88,34 @@ impl Analysis for Train {
         observers: &[Observer<'_>],
         progress: &dyn Fn(u64, u64),
     ) -> covigil_wire::Result<Trained> {
+        let frozen = self.frozen(&own.model).expect("checked when the input was read");
         let task = covigil_hmm::Train {
             model: &own.model,
             observers,
             iterations: self.iterations as usize,
             tolerance: self.tolerance,
             pseudocount: self.pseudocount,
-            frozen: &self.frozen(&own.model).expect("checked when the input was read"),
+            frozen: &frozen,
             progress,
         };
-        task.run(engine).await
+        let trained = task.run(engine).await?;
+        if is_all_pseudocounts(&trained.model, &frozen) {
+            tracing::warn!(
+                "every trained row is uniform, as it is when no stream is possible under --model; `score` shows which are"
+            );
+        }
+        Ok(trained)
     }
+}
+
+fn is_all_pseudocounts(model: &Model, frozen: &[Row]) -> bool {
+    let rows = [&model.start].into_iter().chain(&model.transition).chain(&model.emission);
+    let mut trained =
+        Row::all(model.state_count()).zip(rows).filter(|row| !frozen.contains(&row.0));
+    trained.all(|(_, row)| {
+        let even = 1.0 / row.iter().filter(|&&p| p > 0.0).count() as f64;
+        row.iter().all(|&p| p == 0.0 || (p - even).abs() < 1e-4)
+    })
 }
 
 impl Report for Trained {

@@ -77,6 +77,20 @@ fn a_trained_model_is_written_and_can_be_used() {
 }
 
 #[test]
+fn training_on_impossible_streams_alone_is_warned_of() {
+    let scratch = scratch();
+    let warns = || {
+        let outcome = scratch.run(&format!("covigil local train --model m.json {BOTH}"));
+        assert!(outcome.ok().contains("iterations: 10"));
+        outcome.stderr.contains("no stream is possible")
+    };
+    assert!(!warns());
+    scratch.write("a.csv", format!("stream,symbol\n{}", stream("y", &[("0", 32)])));
+    scratch.write("b.csv", format!("stream,symbol\n{}", stream("y", &[("1", 32)])));
+    assert!(warns());
+}
+
+#[test]
 fn three_members_each_observe_through_their_own_emissions() {
     let scratch = scratch();
     scratch.write("swapped.json", r#"{"emission": [[0, 1], [1, 0]]}"#);

@@ -129,6 +129,26 @@ fn a_table_needs_only_the_columns_that_the_tree_tests() {
 }
 
 #[test]
+fn only_columns_of_numbers_show_the_decimal_mark() {
+    let mut tree = flows_tree();
+    tree["schema"]["columns"].as_array_mut().unwrap().push(json!({"name": "rate", "cuts": [0]}));
+    let scratch = with_tree(&tree);
+    let predict = |rows: &str| {
+        scratch.write("t", rows);
+        scratch.run("covigil predict --tree tree.json --input t --json")
+    };
+    for (rows, class) in [
+        ("source,proto,bytes\n192.168.100.101,tcp,1.250\n", "n"),
+        ("ports,proto,bytes\n\"22,80\",tcp,1.250\n", "n"),
+        ("proto;bytes;rate\ntcp;1.250;0,5\n", "a"),
+        ("proto;bytes;rate\ntcp;1.250;0.5\n", "n"),
+    ] {
+        assert_eq!(initials(&predict(rows).json()), class, "{rows}");
+    }
+    predict("version;proto;bytes\n1.1;tcp;1,250\n").fails_with("could be 1250 or 1.25");
+}
+
+#[test]
 fn a_bad_row_stops_all_output() {
     let scratch = with_tree(&flows_tree());
     scratch.write("bad.csv", format!("{FLOWS}many,tcp,normal\n"));
@@ -153,6 +173,10 @@ fn a_file_with_no_header_may_lack_its_label() {
     assert_eq!(initials(&predict("column_3,column_2\ntcp,3\nudp,40\n").json()), "na");
     assert_eq!(initials(&predict("column_1,column_2,column_3\n").json()), "");
     predict("3,tcp,1,2\n").fails_with("t has 4 columns, but the schema has 3");
+    let mut tree: Value = serde_json::from_str(&scratch.read("tree.json")).unwrap();
+    tree["schema"]["ignore"] = json!(["column_4"]);
+    scratch.write("tree.json", tree.to_string());
+    assert!(predict("3,tcp,9\n").stderr.contains("as lacking the label, and not column_4"));
 }
 
 #[test]

@@ -112,11 +112,14 @@ impl Delimited {
         self.has_header.then_some(&self.header)
     }
 
-    /// A reader of numbers that has learnt the decimal mark from the rows ahead.
-    pub(crate) fn sample_numbers(&mut self) -> Numbers {
+    /// A reader of numbers that has learnt the decimal mark from `columns` of the rows ahead. Other
+    /// columns may only look like numbers, as versions and lists of ports do.
+    pub(crate) fn sample_numbers(&mut self, columns: &[usize]) -> Numbers {
         let mut numbers = self.numbers.clone();
-        for cell in sniff::sample(&mut self.lines, self.separator).iter().flat_map(Row::cells) {
-            numbers.parse(cell).ok();
+        for row in sniff::sample(&mut self.lines, self.separator) {
+            for &column in columns {
+                numbers.parse(row.cell(column)).ok();
+            }
         }
         numbers
     }
@@ -193,7 +196,7 @@ impl Delimited {
         }
         let mut number = self.numbers.parse(self.row.cell(column));
         if number.is_err() && Numbers::is_number(self.row.cell(column)) {
-            self.numbers = self.sample_numbers();
+            self.numbers = self.sample_numbers(&[column]);
             number = self.numbers.parse(self.row.cell(column));
         }
         number.map(Some).map_err(|why| {
@@ -256,7 +259,7 @@ mod tests {
         assert_eq!(first("a;value\nx;1.200\ny;2,5\n").unwrap(), 1200.0);
         assert_eq!(first("a;value\nx;1.200\ny;0.500\n").unwrap(), 1.2);
         assert_eq!(first("a,value\nx,1.200\n").unwrap(), 1.2);
-        let doubt = first("a;value\nx;1.200\ny;3\n").unwrap_err();
+        let doubt = first("a;value\n1.1;1.200\ny;3\n").unwrap_err();
         assert!(doubt.to_string().contains("could be 1.2 or 1200"), "{doubt}");
     }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::logs::is_remark;
 use crate::text;
 
 /// A file is known by this many of its first bytes, which survive copying and compression.
@@ -33,6 +34,12 @@ impl Position {
     /// Before every file that was written after `time`.
     pub(super) fn before(time: i64) -> Self {
         Self { modified: (time, 0), ..Self::default() }
+    }
+
+    /// Whether the file has a whole line that should show its format.
+    pub(super) fn has_a_line(&self) -> bool {
+        let mut lines = self.head.split_inclusive(|&byte| byte == b'\n');
+        lines.any(|line| line.ends_with(b"\n") && !line.trim_ascii().is_empty() && !is_remark(line))
     }
 
     fn starts(&self, path: &Path) -> bool {

@@ -7,13 +7,15 @@ mod files;
 mod plan;
 mod reader;
 mod rows;
+mod run;
 mod sealer;
 mod tail;
 
 pub use files::Position;
 pub use plan::Plan;
 pub use reader::follow;
-pub use sealer::{Counters, Sealer};
+pub use run::Counters;
+pub use sealer::Sealer;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;

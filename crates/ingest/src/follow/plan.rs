@@ -1,6 +1,7 @@
 //! What to follow, and how.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::Shape;
 use crate::logs::Options;
@@ -25,8 +26,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub(super) fn is_pipe(&self) -> bool {
+    pub fn is_pipe(&self) -> bool {
         text::is_stdin(&self.input) || self.input.metadata().is_ok_and(|found| !found.is_file())
+    }
+
+    /// A pipe that is silent for this long has nothing more to say about the past.
+    pub fn silence(&self) -> Duration {
+        Duration::from_secs(self.settle.max(2) as u64)
     }
 
     pub(super) fn window_of(&self, time: i64) -> i64 {

@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use super::files::{self, HEAD_BYTES, Position, Unread};
 use super::tail::{POLL, Pipe, Tail, tell};
@@ -56,8 +55,7 @@ impl Reader {
             true => Box::new(io::stdin()),
             false => Box::new(File::open(&path).map_err(|cause| self.plan.error(cause))?),
         };
-        let silence = Duration::from_secs(self.plan.settle.max(2) as u64);
-        let pipe = Pipe::new(source, silence, self.news.clone());
+        let pipe = Pipe::new(source, self.plan.silence(), self.news.clone());
         self.read(&path, Box::new(pipe), Position::default())
     }
 
@@ -65,6 +63,10 @@ impl Reader {
         let live = self.plan.input.clone();
         let mut unread =
             files::after(&position, &live, true).map_err(|cause| self.plan.error(cause))?;
+        if !position.head.is_empty() && unread[0].resumed.is_none() {
+            let cause = "the file that was read last is neither here nor rotated beside it, so any lines it got after that are lost";
+            self.tell(News::Warning(self.plan.error(cause)))?;
+        }
         let is_packed = |unread: &&Unread| unread.path != live && unread.is_packed();
         // Later on, a file is read to its end before it can be packed.
         for Unread { path, .. } in unread.iter().filter(is_packed) {

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::rows::{Cursors, Survey};
+use super::run::{Counters, Run};
 use super::{News, Plan, Position, Shape};
 use crate::logs::{Amount, Record, UNRECOGNISED};
 use crate::slots::{Layout, Tally, Window};
 use crate::symbols::{MISSING, SymbolRow};
-use crate::{Error, Result};
+use crate::{Error, Result, time};
 
 /// A file is read to its end before the clock counts, so its lines may be this many windows out
 /// of order. More would let a long backlog fill the memory.
@@ -17,14 +18,6 @@ const DISORDER_IN_FILES: i64 = 8;
 
 /// A line that is more seconds than this ahead of the clock has a wrong time.
 const FURTHEST_AHEAD: i64 = 900;
-
-/// Lines that could not be used.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Counters {
-    pub unreadable: u64,
-    /// Events whose window was already finished, or lay far ahead.
-    pub untimely: u64,
-}
 
 /// The windows that are still open, and the place in the input up to which they hold it.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -45,22 +38,6 @@ pub struct Sealer {
     open: BTreeMap<i64, Tally>,
     #[serde(skip)]
     run: Run,
-}
-
-/// What is known only of the present run, and is not stored.
-#[derive(Debug, Default)]
-struct Run {
-    /// The streams of the present symbols file.
-    names: Vec<String>,
-    rows_unchecked: usize,
-    is_pipe: bool,
-    /// Whether reading has caught up with the writing of a log.
-    is_live: bool,
-    counters: Counters,
-    first_fault: Option<Error>,
-    doubt: Option<Error>,
-    has_doubted: bool,
-    warnings: Vec<Error>,
 }
 
 impl Sealer {
@@ -107,13 +84,14 @@ impl Sealer {
             News::Opened(position) => {
                 (self.position, self.run.names, self.run.is_pipe) =
                     (position, Vec::new(), plan.is_pipe());
+                self.run.repeats_until = self.run.is_pipe.then_some(self.latest);
             }
             News::Head(more) => self.position.head.extend(more),
             News::Stream(name) => self.run.names.push(name),
             News::Understood { is_symbols, has_counts } => {
                 self.understand(plan, is_symbols, has_counts)?
             }
-            News::Record { record, now } => self.take_record(plan, &record, now),
+            News::Record { record, now } => self.take_record(plan, record, now),
             News::Row(row) => self.take_row(plan, row)?,
             // Without its time, the next row would slip into this one's slot.
             News::Unreadable(error) if !self.run.names.is_empty() => return Err(error),
@@ -172,10 +150,13 @@ impl Sealer {
         Ok(())
     }
 
-    fn take_record(&mut self, plan: &Plan, record: &Record, now: i64) {
+    fn take_record(&mut self, plan: &Plan, mut record: Record, now: i64) {
         self.position.taken += 1;
+        record.time = self.run.written(plan, record.time, now);
+        if self.run.is_repeat(plan, &record, now) {
+            return;
+        }
         let is_timely = record.time <= now + FURTHEST_AHEAD;
-        self.run.is_live |= !plan.is_replay && (now - record.time).abs() <= plan.settle;
         if is_timely && record.time > self.latest {
             self.latest = record.time;
             let disorder = if self.run.is_pipe { 0 } else { DISORDER_IN_FILES };
@@ -189,7 +170,7 @@ impl Sealer {
             self.run.counters.untimely +=
                 u64::from(is_before_start && has_started && self.run.is_live);
             let tally = self.tally(plan, slot, is_timely);
-            tally.into_iter().for_each(|(tally, slot)| tally.add(&plan.layout, slot, record));
+            tally.into_iter().for_each(|(tally, slot)| tally.add(&plan.layout, slot, &record));
         }
     }
 
@@ -257,7 +238,7 @@ impl Sealer {
             }
             None if self.is_understood => return Ok(()),
             _ if !is_drained => return Ok(()),
-            _ if !self.is_understood && self.position.head.contains(&b'\n') => {
+            _ if !self.is_understood && self.position.has_a_line() => {
                 return Err(plan.error(UNRECOGNISED));
             }
             _ => self.drain_log(plan, now)?,
@@ -273,10 +254,15 @@ impl Sealer {
     /// The first unfinished window of a log that has been read up to `now`.
     fn drain_log(&mut self, plan: &Plan, now: i64) -> Result<i64> {
         self.check_readable()?;
-        if let Some(doubt) = self.run.doubt.take_if(|_| !self.run.has_doubted) {
-            let cause = format!("{}; it counts as quiet until one is", doubt.cause);
-            self.run.warnings.push(plan.error(cause));
-            self.run.has_doubted = true;
+        if let Some(doubt) = &self.run.doubt {
+            self.run.warn_once(plan, &format!("{}; it counts as quiet until one is", doubt.cause));
+        }
+        if !plan.is_replay && plan.window_of(now).max(self.first) < self.next {
+            let until = time::format(plan.start_of(self.next));
+            let cause = format!(
+                "the clock has gone back, and all before {until} is finished already; to count lines before then, start a new --state"
+            );
+            self.run.warn_once(plan, &cause);
         }
         self.run.is_live = !plan.is_replay && self.shape.is_some();
         Ok(plan.window_of(if plan.is_replay { self.latest } else { now } - plan.settle))

@@ -117,13 +117,12 @@ impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let started = Instant::now();
         while self.chunk.position() == self.chunk.get_ref().len() as u64 {
+            // Taken before the wait: after a freeze in it, lines may still be on their way.
+            let (now, is_drained) = (time::now(), started.elapsed() >= self.silence);
             match self.chunks.recv_timeout(POLL) {
                 Ok(chunk) => self.chunk = Cursor::new(chunk?),
                 Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) => {
-                    let is_drained = started.elapsed() >= self.silence;
-                    tell(&self.news, News::Idle { now: time::now(), is_drained })?;
-                }
+                Err(RecvTimeoutError::Timeout) => tell(&self.news, News::Idle { now, is_drained })?,
             }
         }
         self.chunk.read(buffer)

@@ -21,6 +21,7 @@ pub use network::Filter;
 pub(crate) use reader::LogReader;
 pub use record::{Amount, Record};
 pub use source::{Networks, Source};
+pub(crate) use syslog::is_remark;
 pub use table::Columns;
 pub use whole::Reading;
 pub use year::Year;

@@ -105,9 +105,11 @@ impl Syslog {
         attempts: &mut Attempts,
     ) -> Result<Option<Record>, String> {
         let Some(line) = Line::split(text) else {
-            // journalctl marks boots this way, and indents the further lines of a message.
-            let is_remark = text.starts_with(b"-- ") || text.starts_with(b" ");
-            return if is_remark { Ok(None) } else { Err("the line has no time stamp".into()) };
+            return if is_remark(text) {
+                Ok(None)
+            } else {
+                Err("the line has no time stamp".into())
+            };
         };
         let time = match line.stamp {
             Stamp::Classic(minute, second) => self.start_of(minute)? + second,
@@ -141,6 +143,11 @@ impl Syslog {
         self.last_minute = Some((minute, start));
         Ok(start)
     }
+}
+
+/// journalctl marks boots this way, and indents the further lines of a message.
+pub fn is_remark(line: &[u8]) -> bool {
+    line.starts_with(b"-- ") || line.starts_with(b" ")
 }
 
 /// BSD syslog's `last message repeated 5 times`.

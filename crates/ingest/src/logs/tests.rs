@@ -120,6 +120,15 @@ fn no_line_is_dated_after_its_log_was_written() {
 }
 
 #[test]
+fn a_stray_date_takes_no_other_line_into_the_year_before() {
+    let line = |day| format!("{day} 12:00:00 h sshd[1]: {FAILED}\n");
+    let year = Year::onward(at("2024-01-04")).written_by(Some(at("2024-01-06")));
+    let found =
+        events(&["Jan 4", "Mar 1", "Jan 5"].map(line).concat(), &Options { year, ..options() });
+    assert!(found[2].starts_with("2024-01-05"), "{found:?}");
+}
+
+#[test]
 fn the_year_carries_on_from_one_file_to_the_next() {
     let options = Options { year: Year::onward(at("2024-01-01")), ..options() };
     let (mut reader, mut time) = (None, 0);

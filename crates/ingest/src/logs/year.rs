@@ -48,9 +48,9 @@ impl Year {
         1970 + (bound - days_into_year * DAY).div_euclid(YEAR)
     }
 
-    /// Takes note of a line's time.
+    /// Takes note of a line's time. A stray date that had to go a year back takes no others along.
     pub(super) fn pass(&mut self, time: i64) {
-        if self.moves_on {
+        if self.moves_on && self.near.is_none_or(|near| time > near - YEAR / 2) {
             self.near = Some(time);
         }
     }

@@ -59,13 +59,15 @@ pub(super) fn split(mut file: impl BufRead, mut each: impl FnMut(RawMessage)) ->
 }
 
 /// An envelope has a weekday, a date and a time, unlike an unescaped sentence that begins "From".
+/// Thunderbird's has nothing at all.
 fn is_envelope(line: &[u8]) -> bool {
     const DAYS: [&[u8]; 7] = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"];
     let Some(rest) = line.strip_prefix(b"From ") else { return false };
     let words = rest.split(|byte| b" ,\t".contains(byte)).filter(|word| !word.is_empty());
     let date: Vec<_> = words.skip_while(|word| !DAYS.contains(word)).skip(1).take(4).collect();
-    date.iter().take(2).any(|word| word.iter().all(u8::is_ascii_digit))
-        && date.iter().skip(2).any(|word| matches!(word, [b'0'..=b'2', b'0'..=b'9', b':', ..]))
+    let is_dated = date.iter().take(2).any(|word| word.iter().all(u8::is_ascii_digit))
+        && date.iter().skip(2).any(|word| matches!(word, [b'0'..=b'2', b'0'..=b'9', b':', ..]));
+    is_dated || matches!(rest, b"\n" | b"\r\n")
 }
 
 #[cfg(test)]
@@ -87,6 +89,7 @@ mod tests {
         let mbox = format!("\n{ENVELOPE}{first}{ENVELOPE}Subject: b");
         let expected = [(Some(1), 1, Some(first.into())), (Some(2), 7, Some("Subject: b".into()))];
         assert_eq!(messages(&mbox), expected);
+        assert_eq!(messages(&mbox.replace(ENVELOPE, "From \r\n")), expected);
         let single = format!("Subject: a\n\n{ENVELOPE}");
         assert_eq!(messages(&single), [(None, 1, Some(single))]);
     }

@@ -117,7 +117,12 @@ fn split_parts<'a>(body: &'a [u8], boundary: Option<&str>) -> Option<Vec<&'a [u8
 
 /// Text in no known character set is UTF-8 if it can be, and otherwise Windows-1252.
 fn to_unicode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
-    let declared = charset.filter(|name| !name.eq_ignore_ascii_case("us-ascii"));
+    let declared = charset.and_then(|name| match &*name.to_ascii_lowercase() {
+        "us-ascii" => None,
+        "cp932" => Some("shift_jis"),
+        "cp949" => Some("euc-kr"),
+        _ => Some(name),
+    });
     match (declared.and_then(|name| charset_decoder(name.as_bytes())), str::from_utf8(bytes)) {
         (None, Ok(text)) => text.into(),
         (Some(decode), _) => decode(bytes).into(),
@@ -165,6 +170,8 @@ mod tests {
         assert_eq!(words(b"Content-Type: text\n\nplain"), "plain");
         let chinese = b"Subject: \xc3\xe2\xb7\xd1\nContent-Type: text/plain; charset=gb2312\n\n";
         assert_eq!(words(chinese), "免费");
+        let japanese = b"Content-Type: text/plain; charset=CP932\nContent-Transfer-Encoding: base64;\n\nlrOXvw==";
+        assert_eq!(words(japanese), "無料");
         let utf16 = b"Subject: hi\nContent-Type: text/plain; charset=utf-16le\n\no\0k\0";
         assert_eq!(words(utf16), "hi ok");
     }

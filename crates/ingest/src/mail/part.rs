@@ -44,7 +44,8 @@ impl<'a> Part<'a> {
     }
 
     pub fn decoded_body(&self) -> Cow<'a, [u8]> {
-        let decode = match &self.transfer_encoding.to_ascii_lowercase()[..] {
+        let encoding = self.transfer_encoding.split(|byte| b"; \t(".contains(byte)).next();
+        let decode = match &encoding.unwrap_or_default().to_ascii_lowercase()[..] {
             b"base64" => base64_decode,
             b"quoted-printable" => quoted_printable_decode,
             _ => return self.body.into(),

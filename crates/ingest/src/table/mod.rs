@@ -96,13 +96,20 @@ impl Table {
                 Header::Present => Delimited::sniff(lines, Some(true))?,
                 Header::Absent => Delimited::sniff(lines, Some(false))?,
             };
-            (delimited_columns(&text)?, text.sample_numbers(), Source::Delimited(Box::new(text)))
+            (delimited_columns(&text)?, text.sample_numbers(&[]), Source::Delimited(Box::new(text)))
         };
         let mut positions = HashMap::<_, Vec<_>>::new();
         for (index, column) in columns.iter().enumerate() {
             positions.entry(column_key(&column.name)).or_default().push(index);
         }
         Ok(Self { source, columns, positions, numbers })
+    }
+
+    /// Learns the decimal mark from the first rows of the `columns` that hold numbers.
+    pub fn expect_numbers(&mut self, columns: &[usize]) {
+        if let Source::Delimited(text) = &mut self.source {
+            self.numbers = text.sample_numbers(columns);
+        }
     }
 
     /// What errors call this file.

@@ -30,7 +30,7 @@ enum Kind {
 #[derive(Default)]
 pub struct Survey {
     pub name: String,
-    categorical: bool,
+    pub categorical: bool,
     declared_number: bool,
     declared_categories: Vec<String>,
     /// The first different values and their counts, which also spares parsing them again.

@@ -117,6 +117,8 @@ fn survey(
     for (survey, &position) in surveys.iter_mut().zip(&positions) {
         survey.declare(table.columns()[position].declared.as_ref());
     }
+    let numeric = surveys.iter().zip(&positions).filter(|(survey, _)| !survey.categorical);
+    table.expect_numbers(&Vec::from_iter(numeric.map(|(_, &position)| position)));
     while table.advance()? {
         let class = table.text(label)?;
         // Of the ways to write "no value", these two also serve as "no attack".

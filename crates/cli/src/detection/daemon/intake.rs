@@ -1,6 +1,7 @@
 //! The thread that turns input into stored windows, and stored outcomes into reports. It needs no
 //! other member, so a member's own alarms go on while the pair is down.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -37,6 +38,9 @@ pub struct Intake {
     started: Instant,
     /// Whether the input was empty at the start. Joining at its first line would tell its time.
     joins_late: bool,
+    /// On a live pipe, the windows that were sealed before this run. Overdue ones are sealed at
+    /// the first fresh line, so the others hear of them only once silence would have done it too.
+    sealed_before: Option<Range<i64>>,
     has_ended: bool,
     has_unstored: bool,
     next_storing: Instant,
@@ -53,6 +57,7 @@ impl Intake {
         plan.options.year = if plan.has_start { resumed } else { Year::default() };
         let now = Instant::now();
         Ok(Self {
+            sealed_before: (plan.is_pipe() && !plan.is_replay).then(|| sealer.sealed()),
             shared,
             plan,
             sealer,
@@ -161,14 +166,19 @@ impl Intake {
     fn publish(&mut self, is_drained: bool) {
         let skipped = self.sealer.counters();
         let may_join = !self.joins_late || self.has_ended || !self.sealer.sealed().is_empty();
+        let is_symbols = self.sealer.shape().is_some_and(|shape| shape.is_symbols);
+        if is_symbols || self.has_ended || self.started.elapsed() > self.plan.silence() + START_UP {
+            self.sealed_before = None;
+        }
         self.sealer.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
         self.shared.status.send_modify(|status| {
             if status.shape.is_none() && may_join {
                 status.shape = self.sealer.shape().cloned().map(Arc::new);
             }
-            (status.sealed, status.skipped) = (self.sealer.sealed(), skipped);
-            status.has_ended =
-                (self.has_ended && is_drained) || self.sealer.is_complete(&self.plan);
+            status.skipped = skipped;
+            status.sealed = self.sealed_before.clone().unwrap_or(self.sealer.sealed());
+            status.has_ended = status.sealed == self.sealer.sealed()
+                && ((self.has_ended && is_drained) || self.sealer.is_complete(&self.plan));
         });
         if skipped != self.warned_of && Instant::now() >= self.next_warning {
             if skipped.unreadable > self.warned_of.unreadable {

@@ -13,7 +13,7 @@ pub enum Fault {
     Cut,
     /// Connections stay open, and nothing moves.
     Freeze,
-    /// One bit is flipped.
+    /// Two bits are flipped.
     Corrupt,
 }
 
@@ -148,7 +148,8 @@ impl Shared {
                     return None;
                 }
                 Fault::Corrupt => {
-                    *chunk.first_mut()? ^= 1;
+                    // Two, since TLS ignores some single bytes of a record's header.
+                    chunk.iter_mut().take(2).for_each(|byte| *byte ^= 1);
                     state.fault = None;
                 }
             }

@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 
+use covigil_ingest::time;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
@@ -110,6 +111,9 @@ fn running_members_outlast_a_hub_that_comes_back_with_a_wrong_flag() {
     stop(hub);
     let hub = watch.start("party1", "--false-alarm-rate 0.01");
     others.iter_mut().for_each(|member| member.wait_for("trying until they agree"));
+    // Time for each to try once more.
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    assert_eq!(hub.stderr().matches("disagree").count(), 2, "{}", hub.stderr());
     stop(hub);
     let _hub = watch.start("party1", "");
     MEMBERS.iter().for_each(|name| watch.log(name, 0, true));
@@ -245,4 +249,23 @@ fn a_member_whose_log_starts_empty_does_not_join_at_its_first_line() {
     assert!(!hub.stderr().contains("party2 has connected"));
     ["party1", "party2"].iter().for_each(|name| watch.log(name, 0, true));
     assert_eq!(line(&mut hub, 0)["alarm"], true);
+}
+
+#[test]
+fn a_pipes_first_line_does_not_make_overdue_windows_ready() {
+    let scratch = Scratch::new();
+    let watch = Watch::new(&scratch);
+    let from = time::format((time::now() / 60 - 100) * 60);
+    let job = format!(
+        "watch --follow --json --model ssh --from {from} --buckets 1 --key-bits 2048 --settle 10m"
+    );
+    let mut hub = watch.group.spawn("party1", &format!("{job} --input party1.log"));
+    let mut second = watch.group.spawn("party2", &format!("{job} --input - --block-list b.nft"));
+    hub.wait_for("watching with");
+    let mut pipe = second.stdin();
+    writeln!(pipe, "{} gate sshd[1]: Server listening", time::format(time::now())).unwrap();
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    assert_eq!(hub.stdout(), "");
+    drop(pipe);
+    assert_eq!(line(&mut hub, 0)["alarm"], false);
 }

@@ -1,3 +1,5 @@
+mod clock;
+
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -7,7 +9,7 @@ use flate2::write::GzEncoder;
 use tempfile::TempDir;
 
 use super::*;
-use crate::logs::{Amount, Options};
+use crate::logs::Options;
 use crate::slots::{Extent, Layout};
 use crate::symbols::MISSING;
 use crate::time;
@@ -84,9 +86,18 @@ impl Watched {
     }
 
     fn stop(&mut self) {
-        self.sealer = serde_json::from_str(&serde_json::to_string(&self.sealer).unwrap()).unwrap();
+        self.sealer = stored(&self.sealer);
         self.news = None;
     }
+}
+
+fn stored(sealer: &Sealer) -> Sealer {
+    serde_json::from_str(&serde_json::to_string(sealer).unwrap()).unwrap()
+}
+
+fn assert_warns_once(sealer: &mut Sealer, cause: &str) {
+    let warnings = sealer.warnings();
+    assert!(warnings.len() == 1 && warnings[0].to_string().contains(cause), "{warnings:?}");
 }
 
 #[test]
@@ -167,6 +178,18 @@ fn every_line_counts_once_through_rotation_whether_running_or_stopped() {
 }
 
 #[test]
+fn a_log_that_was_rotated_out_of_reach_is_warned_of() {
+    let mut log = Watched::new();
+    log.attempts("log", &[0]);
+    log.read().unwrap();
+    log.stop();
+    fs::rename(log.path("log"), log.path("old")).unwrap();
+    log.attempts("log", &[20]);
+    log.read().unwrap();
+    assert_warns_once(&mut log.sealer, "neither here nor rotated");
+}
+
+#[test]
 fn symbols_go_on_where_they_stopped() {
     let mut file = Watched::new();
     file.append("log", "stream,symbol\nb,1\nb,2\nb,3\nb,4\nb,5\na,6\na,\na,7\n");
@@ -201,7 +224,7 @@ fn a_log_of_which_nothing_can_be_read_is_an_error() {
 #[test]
 fn a_log_with_no_event_yet_is_quiet() {
     let cron = "2023-11-14T22:13:20Z h CRON[1]: ran\n".repeat(2);
-    for (text, warnings) in [(&*cron, 1), ("time,count\n", 0)] {
+    for (text, warnings) in [(&*cron, 1), ("time,count\n", 0), ("\n-- Logs begin --\n", 0)] {
         let mut log = Watched::new();
         (log.plan.is_replay, log.plan.extent.end) = (false, Some(4));
         log.append("log", text);
@@ -230,39 +253,4 @@ fn the_clock_goes_on_while_a_log_has_no_file() {
     log.read().unwrap();
     (log.plan.is_replay, log.plan.extent.end) = (false, Some(4));
     assert_eq!(log.read().unwrap(), [1, 0, 0, 0]);
-}
-
-/// A sealer that has been told of a log on a pipe, and is given the time with all that follows.
-fn on_a_pipe() -> (Plan, Sealer) {
-    let plan = Plan { input: "-".into(), is_replay: false, ..Watched::new().plan };
-    let mut sealer = Sealer::new(&plan, ORIGIN);
-    sealer.take(&plan, News::Opened(Position::default())).unwrap();
-    sealer.take(&plan, News::Understood { is_symbols: false, has_counts: true }).unwrap();
-    (plan, sealer)
-}
-
-fn event(written: i64, read: i64) -> News {
-    let record = Record { time: ORIGIN + written, source: None, amount: Amount::Count(1.0) };
-    News::Record { record, now: ORIGIN + read }
-}
-
-#[test]
-fn a_live_pipes_window_ends_on_time_whenever_its_last_line_came() {
-    for (written, is_due) in [(40, true), (44, true), (0, false)] {
-        let (plan, mut sealer) = on_a_pipe();
-        sealer.take(&plan, event(written, 44)).unwrap();
-        sealer.take(&plan, News::Idle { now: ORIGIN + 45, is_drained: false }).unwrap();
-        assert_eq!(sealer.is_due(), is_due, "an old line may be part of a backlog");
-    }
-}
-
-#[test]
-fn live_lines_from_before_the_start_are_counted_but_a_backlog_is_not() {
-    let (plan, mut sealer) = on_a_pipe();
-    for news in
-        [event(-18_000, 1), News::Idle { now: ORIGIN + 9, is_drained: true }, event(-17_990, 10)]
-    {
-        sealer.take(&plan, news).unwrap();
-    }
-    assert_eq!(sealer.counters().untimely, 1);
 }
