@@ -26,6 +26,8 @@ pub struct Lines {
     /// Where [`Lines::look_ahead`] goes back to.
     mark: Option<Position>,
     lone_cr_ends_line: bool,
+    is_growing: bool,
+    may_wait: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -53,6 +55,8 @@ impl Lines {
             at: Position::default(),
             mark: None,
             lone_cr_ends_line: false,
+            is_growing: false,
+            may_wait: true,
         }
     }
 
@@ -60,6 +64,11 @@ impl Lines {
     /// be an attacker's.
     pub fn with_mac_endings(self) -> Self {
         Self { lone_cr_ends_line: true, ..self }
+    }
+
+    /// For a text whose further lines may be long in coming.
+    pub(crate) fn growing(self) -> Self {
+        Self { is_growing: true, ..self }
     }
 
     /// What errors call this text.
@@ -89,6 +98,14 @@ impl Lines {
         assert!(self.mark.replace(self.at).is_none(), "look-aheads do not nest");
         let seen = peek(self);
         self.at = self.mark.take().expect("set above");
+        seen
+    }
+
+    /// As [`Lines::look_ahead`], but in a growing text `peek` gets an error instead of waiting.
+    pub(crate) fn glance_ahead<T>(&mut self, peek: impl FnOnce(&mut Self) -> T) -> T {
+        self.may_wait = !self.is_growing;
+        let seen = self.look_ahead(peek);
+        self.may_wait = true;
         seen
     }
 
@@ -133,6 +150,9 @@ impl Lines {
     }
 
     fn fill(&mut self) -> Result<()> {
+        if !self.may_wait {
+            return Err(self.error("no further line has come yet"));
+        }
         if self.mark.is_some_and(|mark| self.at.offset - mark.offset > MAX_LOOK_AHEAD_BYTES) {
             let what = "the text before the first row";
             return Err(self.error(Cause::TooLarge { what, limit: MAX_LOOK_AHEAD_BYTES }));

@@ -19,6 +19,17 @@ impl Numbers {
         Self { doubts_points: true, ..Self::default() }
     }
 
+    /// With no evidence of its own, takes that of `others`. Those cells may only look like numbers,
+    /// as versions and lists of ports do, so they can confirm the expected mark or cast doubt on it.
+    pub(crate) fn advised_by(mut self, others: &Self, expects_comma: bool) -> Self {
+        if !self.seen_point && !self.seen_comma {
+            self.seen_point = others.has_only_points() && !expects_comma;
+            self.seen_comma = others.seen_comma && !others.seen_point && expects_comma;
+            self.doubts_points |= others.seen_comma;
+        }
+        self
+    }
+
     /// The number in `cell`, which may be infinite or NaN, or why it is not one.
     #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<f64, String> {

@@ -129,7 +129,7 @@ fn a_table_needs_only_the_columns_that_the_tree_tests() {
 }
 
 #[test]
-fn only_columns_of_numbers_show_the_decimal_mark() {
+fn other_columns_can_confirm_the_decimal_mark_but_not_change_it() {
     let mut tree = flows_tree();
     tree["schema"]["columns"].as_array_mut().unwrap().push(json!({"name": "rate", "cuts": [0]}));
     let scratch = with_tree(&tree);
@@ -139,12 +139,14 @@ fn only_columns_of_numbers_show_the_decimal_mark() {
     };
     for (rows, class) in [
         ("source,proto,bytes\n192.168.100.101,tcp,1.250\n", "n"),
-        ("ports,proto,bytes\n\"22,80\",tcp,1.250\n", "n"),
+        ("ports,proto,bytes,rate\n\"22,80\",tcp,1.250,0.5\n", "n"),
+        ("load;proto;bytes\n0,5;tcp;1.250\n", "a"),
         ("proto;bytes;rate\ntcp;1.250;0,5\n", "a"),
         ("proto;bytes;rate\ntcp;1.250;0.5\n", "n"),
     ] {
         assert_eq!(initials(&predict(rows).json()), class, "{rows}");
     }
+    predict("load\tproto\tbytes\n0,5\ttcp\t1.250\n").fails_with("could be 1.25 or 1250");
     predict("version;proto;bytes\n1.1;tcp;1,250\n").fails_with("could be 1250 or 1.25");
 }
 

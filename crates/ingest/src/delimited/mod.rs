@@ -112,16 +112,19 @@ impl Delimited {
         self.has_header.then_some(&self.header)
     }
 
-    /// A reader of numbers that has learnt the decimal mark from `columns` of the rows ahead. Other
-    /// columns may only look like numbers, as versions and lists of ports do.
+    /// A reader of numbers that has learnt the decimal mark from the present row and those ahead,
+    /// and above all from their `columns`.
     pub(crate) fn sample_numbers(&mut self, columns: &[usize]) -> Numbers {
-        let mut numbers = self.numbers.clone();
-        for row in sniff::sample(&mut self.lines, self.separator) {
+        let (mut numbers, mut others) = (self.numbers.clone(), Numbers::default());
+        for row in sniff::sample(&mut self.lines, self.separator).iter().chain([&self.row]) {
             for &column in columns {
                 numbers.parse(row.cell(column)).ok();
             }
+            for cell in row.cells() {
+                others.parse(cell).ok();
+            }
         }
-        numbers
+        numbers.advised_by(&others, self.separator == b';')
     }
 
     /// What errors call this file.
@@ -259,6 +262,8 @@ mod tests {
         assert_eq!(first("a;value\nx;1.200\ny;2,5\n").unwrap(), 1200.0);
         assert_eq!(first("a;value\nx;1.200\ny;0.500\n").unwrap(), 1.2);
         assert_eq!(first("a,value\nx,1.200\n").unwrap(), 1.2);
+        assert_eq!(first("a;value\n0,7;1.200\n").unwrap(), 1200.0);
+        assert_eq!(first("a,value\n0.7,\"1,200\"\n").unwrap(), 1200.0);
         let doubt = first("a;value\n1.1;1.200\ny;3\n").unwrap_err();
         assert!(doubt.to_string().contains("could be 1.2 or 1200"), "{doubt}");
     }

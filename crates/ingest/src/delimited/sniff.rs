@@ -9,7 +9,7 @@ use crate::{Lines, Numbers, is_missing};
 /// The rows ahead, as far as they can be read and stay small.
 pub(super) fn sample(lines: &mut Lines, separator: u8) -> Vec<Row> {
     const MAX_CELLS: usize = 1 << 20;
-    lines.look_ahead(|lines| {
+    lines.glance_ahead(|lines| {
         let (mut rows, mut row, mut cells) = (Vec::new(), Row::default(), 0);
         while rows.len() < 2 * MAX_TITLE_ROWS
             && cells < MAX_CELLS

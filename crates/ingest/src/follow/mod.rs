@@ -6,6 +6,7 @@
 mod files;
 mod plan;
 mod reader;
+mod repeats;
 mod rows;
 mod run;
 mod sealer;

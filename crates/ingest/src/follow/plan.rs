@@ -30,9 +30,10 @@ impl Plan {
         text::is_stdin(&self.input) || self.input.metadata().is_ok_and(|found| !found.is_file())
     }
 
-    /// A pipe that is silent for this long has nothing more to say about the past.
+    /// A pipe that is silent for this long has nothing more to say about the past. Its windows
+    /// wait as long after a start, so this must stay well under the others' grace.
     pub fn silence(&self) -> Duration {
-        Duration::from_secs(self.settle.max(2) as u64)
+        Duration::from_secs(self.settle.clamp(2, 10) as u64)
     }
 
     pub(super) fn window_of(&self, time: i64) -> i64 {

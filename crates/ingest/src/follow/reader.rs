@@ -108,7 +108,7 @@ impl Reader {
         *self.position.lock().expect("no holder panics") = start.clone();
         self.tell(News::Opened(start))?;
         let (position, news) = (self.position.clone(), self.news.clone());
-        let mut lines = Lines::new(name, HeadNoter { text, offset: 0, position, news });
+        let mut lines = Lines::new(name, HeadNoter { text, offset: 0, position, news }).growing();
         let taken = match Format::detect(&mut lines, &self.plan.options.columns)? {
             None => 0,
             Some(Format::Symbols) => self.read_symbols(lines, skipped)?,

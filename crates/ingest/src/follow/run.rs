@@ -2,7 +2,7 @@
 //! what the user should hear of.
 
 use super::Plan;
-use crate::logs::{Amount, Record};
+use super::repeats::Repeats;
 use crate::{Error, time};
 
 /// Lines that could not be used.
@@ -21,8 +21,7 @@ pub(super) struct Run {
     pub is_pipe: bool,
     /// Whether reading has caught up with the writing of a log.
     pub is_live: bool,
-    /// On a pipe, the latest time of the run before, until a newer line comes.
-    pub repeats_until: Option<i64>,
+    pub repeats: Repeats,
     /// When the first line was read.
     first_read: Option<i64>,
     pub counters: Counters,
@@ -38,17 +37,6 @@ impl Run {
             self.said.push(cause.into());
             self.warnings.push(plan.error(cause));
         }
-    }
-
-    /// `tail -F` and `journalctl --follow` begin with lines that an earlier run has counted.
-    pub fn is_repeat(&mut self, plan: &Plan, record: &Record, now: i64) -> bool {
-        self.repeats_until.take_if(|latest| !(record.time..=now).contains(latest));
-        if self.repeats_until.is_some() && record.amount != Amount::Nothing {
-            let cause =
-                "its first lines are no newer than those read before, and are left out as repeats";
-            self.warn_once(plan, cause);
-        }
-        self.repeats_until.is_some()
     }
 
     /// Notes a line that is stamped `time` and read at `now`, and returns when it was written.

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::repeats::Repeats;
 use super::rows::{Cursors, Survey};
 use super::run::{Counters, Run};
 use super::{News, Plan, Position, Shape};
-use crate::logs::{Amount, Record, UNRECOGNISED};
+use crate::logs::{Amount, Record, Source, UNRECOGNISED};
 use crate::slots::{Layout, Tally, Window};
 use crate::symbols::{MISSING, SymbolRow};
 use crate::{Error, Result, time};
@@ -35,6 +36,9 @@ pub struct Sealer {
     /// The first window that is not finished.
     due: i64,
     latest: i64,
+    /// On a pipe, those of the events at `latest`.
+    #[serde(default)]
+    latest_sources: Vec<Option<Source>>,
     open: BTreeMap<i64, Tally>,
     #[serde(skip)]
     run: Run,
@@ -73,6 +77,11 @@ impl Sealer {
         std::mem::take(&mut self.run.warnings)
     }
 
+    /// Whether reading a log has caught up with the clock.
+    pub fn is_live(&self) -> bool {
+        self.run.is_live
+    }
+
     /// Whether a finished window waits to be handed out.
     pub fn is_due(&self) -> bool {
         self.shape.is_some() && self.next < self.due
@@ -84,7 +93,9 @@ impl Sealer {
             News::Opened(position) => {
                 (self.position, self.run.names, self.run.is_pipe) =
                     (position, Vec::new(), plan.is_pipe());
-                self.run.repeats_until = self.run.is_pipe.then_some(self.latest);
+                if self.run.is_pipe {
+                    self.run.repeats = Repeats::until(self.latest, &self.latest_sources);
+                }
             }
             News::Head(more) => self.position.head.extend(more),
             News::Stream(name) => self.run.names.push(name),
@@ -153,17 +164,24 @@ impl Sealer {
     fn take_record(&mut self, plan: &Plan, mut record: Record, now: i64) {
         self.position.taken += 1;
         record.time = self.run.written(plan, record.time, now);
-        if self.run.is_repeat(plan, &record, now) {
-            return;
+        let is_event = record.amount != Amount::Nothing;
+        if is_event && self.run.repeats.holds(&record, now) {
+            let cause =
+                "its first lines are no newer than those read before, and are left out as repeats";
+            return self.run.warn_once(plan, cause);
         }
         let is_timely = record.time <= now + FURTHEST_AHEAD;
         if is_timely && record.time > self.latest {
             self.latest = record.time;
+            self.latest_sources.clear();
             let disorder = if self.run.is_pipe { 0 } else { DISORDER_IN_FILES };
             self.due = self.due.max(plan.window_of(record.time.min(now) - plan.settle) - disorder);
         }
         let slot = plan.layout.slot_of(record.time);
-        if record.amount != Amount::Nothing {
+        if is_event {
+            if self.run.is_pipe && record.time == self.latest {
+                self.latest_sources.push(record.source);
+            }
             // In a backlog such lines are expected. Written just now, they have the wrong zone.
             let is_before_start = plan.window_of(record.time) < self.first;
             let has_started = plan.window_of(now - plan.settle) >= self.first;
@@ -246,7 +264,7 @@ impl Sealer {
         self.due = self.due.max(finished);
         // An empty input that has kept silent for a whole window is a quiet log.
         if self.shape.is_none() && self.due > self.next {
-            self.shape = Some(plan.presumed_shape());
+            (self.shape, self.run.is_live) = (Some(plan.presumed_shape()), !plan.is_replay);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
+use super::part::field_name;
 use crate::Cause;
 
 /// The largest message, attachments included.
@@ -27,7 +28,9 @@ pub(super) fn split(mut file: impl BufRead, mut each: impl FnMut(RawMessage)) ->
         let start = bytes.len();
         let at_end = file.by_ref().take(PIECE_BYTES).read_until(b'\n', &mut bytes)? == 0;
         let piece = &bytes[start..];
-        let ends_message = at_end || (is_mbox == Some(true) && at_line_start && is_envelope(piece));
+        let may_part = is_mbox == Some(true) && at_line_start;
+        let ends_message = at_end
+            || (may_part && (is_envelope(piece) || is_bare_envelope(piece, file.fill_buf()?)));
         let is_content = is_mbox.is_some() || {
             is_mbox = (!piece.trim_ascii().is_empty()).then(|| piece.starts_with(b"From "));
             is_mbox == Some(false)
@@ -59,15 +62,19 @@ pub(super) fn split(mut file: impl BufRead, mut each: impl FnMut(RawMessage)) ->
 }
 
 /// An envelope has a weekday, a date and a time, unlike an unescaped sentence that begins "From".
-/// Thunderbird's has nothing at all.
 fn is_envelope(line: &[u8]) -> bool {
     const DAYS: [&[u8]; 7] = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"];
     let Some(rest) = line.strip_prefix(b"From ") else { return false };
     let words = rest.split(|byte| b" ,\t".contains(byte)).filter(|word| !word.is_empty());
     let date: Vec<_> = words.skip_while(|word| !DAYS.contains(word)).skip(1).take(4).collect();
-    let is_dated = date.iter().take(2).any(|word| word.iter().all(u8::is_ascii_digit))
-        && date.iter().skip(2).any(|word| matches!(word, [b'0'..=b'2', b'0'..=b'9', b':', ..]));
-    is_dated || matches!(rest, b"\n" | b"\r\n")
+    date.iter().take(2).any(|word| word.iter().all(u8::is_ascii_digit))
+        && date.iter().skip(2).any(|word| matches!(word, [b'0'..=b'2', b'0'..=b'9', b':', ..]))
+}
+
+/// Thunderbird's envelope has nothing at all, so a header must follow, as far as `next` shows.
+fn is_bare_envelope(line: &[u8], next: &[u8]) -> bool {
+    matches!(line, b"From \n" | b"From \r\n")
+        && (field_name(next).is_some() || (!next.is_empty() && !next.contains(&b'\n')))
 }
 
 #[cfg(test)]
@@ -90,6 +97,7 @@ mod tests {
         let expected = [(Some(1), 1, Some(first.into())), (Some(2), 7, Some("Subject: b".into()))];
         assert_eq!(messages(&mbox), expected);
         assert_eq!(messages(&mbox.replace(ENVELOPE, "From \r\n")), expected);
+        assert_eq!(messages(&format!("{ENVELOPE}To: a\n\nFrom \nme\n")).len(), 1);
         let single = format!("Subject: a\n\n{ENVELOPE}");
         assert_eq!(messages(&single), [(None, 1, Some(single))]);
     }

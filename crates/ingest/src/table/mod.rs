@@ -80,11 +80,11 @@ impl Table {
     /// As [`Table::open`], for text that is open already.
     pub fn new(lines: Lines, header: Header<'_>) -> Result<Self> {
         let mut lines = lines.with_mac_endings();
-        let (columns, numbers, source) = if arff::is_arff(&mut lines) {
+        let (columns, source) = if arff::is_arff(&mut lines) {
             let columns = arff::read_header(&mut lines)?;
-            (columns, Numbers::default(), Source::Arff(Box::new((lines, Row::default()))))
+            (columns, Source::Arff(Box::new((lines, Row::default()))))
         } else {
-            let mut text = match header {
+            let text = match header {
                 Header::Naming { all, needed } => with_names(lines, all, needed)?,
                 Header::Including(name) => {
                     let (wanted, key) = (format!("a column {}", quoted(name)), column_key(name));
@@ -96,16 +96,17 @@ impl Table {
                 Header::Present => Delimited::sniff(lines, Some(true))?,
                 Header::Absent => Delimited::sniff(lines, Some(false))?,
             };
-            (delimited_columns(&text)?, text.sample_numbers(&[]), Source::Delimited(Box::new(text)))
+            (delimited_columns(&text)?, Source::Delimited(Box::new(text)))
         };
         let mut positions = HashMap::<_, Vec<_>>::new();
         for (index, column) in columns.iter().enumerate() {
             positions.entry(column_key(&column.name)).or_default().push(index);
         }
-        Ok(Self { source, columns, positions, numbers })
+        Ok(Self { source, columns, positions, numbers: Numbers::default() })
     }
 
-    /// Learns the decimal mark from the first rows of the `columns` that hold numbers.
+    /// Learns the decimal mark from the first rows of the `columns` that hold numbers. Call it
+    /// before the first [`Table::number`].
     pub fn expect_numbers(&mut self, columns: &[usize]) {
         if let Source::Delimited(text) = &mut self.source {
             self.numbers = text.sample_numbers(columns);

@@ -1,7 +1,6 @@
 //! The thread that turns input into stored windows, and stored outcomes into reports. It needs no
 //! other member, so a member's own alarms go on while the pair is down.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -38,9 +37,9 @@ pub struct Intake {
     started: Instant,
     /// Whether the input was empty at the start. Joining at its first line would tell its time.
     joins_late: bool,
-    /// On a live pipe, the windows that were sealed before this run. Overdue ones are sealed at
-    /// the first fresh line, so the others hear of them only once silence would have done it too.
-    sealed_before: Option<Range<i64>>,
+    is_pipe: bool,
+    /// When a pipe last gave a line of a backlog, or else the start.
+    last_behind: Instant,
     has_ended: bool,
     has_unstored: bool,
     next_storing: Instant,
@@ -57,13 +56,14 @@ impl Intake {
         plan.options.year = if plan.has_start { resumed } else { Year::default() };
         let now = Instant::now();
         Ok(Self {
-            sealed_before: (plan.is_pipe() && !plan.is_replay).then(|| sealer.sealed()),
+            is_pipe: plan.is_pipe(),
             shared,
             plan,
             sealer,
             outbox,
             thresholds: None,
             started: now,
+            last_behind: now,
             joins_late: false,
             has_ended: false,
             has_unstored: true,
@@ -85,7 +85,7 @@ impl Intake {
                 self.store()?;
             }
             self.publish(!has_sealed);
-            let has_more = self.outbox.deliver(&self.shared)?;
+            let has_more = self.outbox.deliver(&self.shared, self.sealer.sealed().end)?;
             if !has_sealed && !has_more {
                 self.read(&news)?;
             }
@@ -107,7 +107,11 @@ impl Intake {
                 News::Ended { .. } => self.has_ended = true,
                 _ => self.has_unstored = true,
             }
+            let is_line = matches!(next, News::Record { .. });
             self.sealer.take(&self.plan, next)?;
+            if is_line && !self.sealer.is_live() {
+                self.last_behind = started;
+            }
         }
         Ok(())
     }
@@ -165,20 +169,25 @@ impl Intake {
 
     fn publish(&mut self, is_drained: bool) {
         let skipped = self.sealer.counters();
-        let may_join = !self.joins_late || self.has_ended || !self.sealer.sealed().is_empty();
-        let is_symbols = self.sealer.shape().is_some_and(|shape| shape.is_symbols);
-        if is_symbols || self.has_ended || self.started.elapsed() > self.plan.silence() + START_UP {
-            self.sealed_before = None;
-        }
+        // A pipe's first fresh line finishes the overdue windows. Lest that show its time, the
+        // others hear of them only once silence would have done the same.
+        let holds_back = self.is_pipe
+            && self.sealer.is_live()
+            && !self.has_ended
+            && self.last_behind.elapsed() < self.plan.silence() + START_UP;
+        let has_window = !holds_back && !self.sealer.sealed().is_empty();
+        let may_join = !self.joins_late || self.has_ended || has_window;
         self.sealer.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
         self.shared.status.send_modify(|status| {
             if status.shape.is_none() && may_join {
                 status.shape = self.sealer.shape().cloned().map(Arc::new);
             }
             status.skipped = skipped;
-            status.sealed = self.sealed_before.clone().unwrap_or(self.sealer.sealed());
-            status.has_ended = status.sealed == self.sealer.sealed()
-                && ((self.has_ended && is_drained) || self.sealer.is_complete(&self.plan));
+            if !holds_back {
+                status.sealed = self.sealer.sealed();
+                status.has_ended =
+                    (self.has_ended && is_drained) || self.sealer.is_complete(&self.plan);
+            }
         });
         if skipped != self.warned_of && Instant::now() >= self.next_warning {
             if skipped.unreadable > self.warned_of.unreadable {

@@ -65,8 +65,9 @@ impl Outbox {
         })
     }
 
-    /// Reports the next window that is ready, and says whether there was one.
-    pub fn deliver(&mut self, shared: &Shared) -> Result<bool> {
+    /// Reports the next window that is ready, and says whether there was one. Own alarms are
+    /// ready in all windows before `unsealed`.
+    pub fn deliver(&mut self, shared: &Shared, unsealed: i64) -> Result<bool> {
         let status = shared.status.borrow().clone();
         let Some(shape) = &status.shape else { return Ok(false) };
         let [own, pooled] =
@@ -74,7 +75,7 @@ impl Outbox {
         shared.status.send_modify(|status| status.unreported = pooled);
         if pooled < own.min(status.undecided) {
             self.report_pooled(shared, shape, pooled)?;
-        } else if own < status.sealed.end {
+        } else if own < unsealed {
             self.report_own(shared, shape, own)?;
         } else {
             return Ok(false);

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, Instant};
 
 use covigil_ingest::time;
 use rand::rngs::StdRng;
@@ -112,7 +113,7 @@ fn running_members_outlast_a_hub_that_comes_back_with_a_wrong_flag() {
     let hub = watch.start("party1", "--false-alarm-rate 0.01");
     others.iter_mut().for_each(|member| member.wait_for("trying until they agree"));
     // Time for each to try once more.
-    std::thread::sleep(std::time::Duration::from_secs(4));
+    std::thread::sleep(Duration::from_secs(4));
     assert_eq!(hub.stderr().matches("disagree").count(), 2, "{}", hub.stderr());
     stop(hub);
     let _hub = watch.start("party1", "");
@@ -161,7 +162,7 @@ fn whoever_is_killed_whenever_each_window_is_released_once() {
         let sign =
             |stage| scratch.path(&format!("keys/party1.watch/{stage}-{window}.json")).exists();
         eventually(stage, || (sign(stage) || sign("outcome")).then_some(()));
-        std::thread::sleep(std::time::Duration::from_micros(rng.random_range(0..30_000)));
+        std::thread::sleep(Duration::from_micros(rng.random_range(0..30_000)));
         members[victim].signal(libc::SIGKILL);
         eventually("its end", || (!members[victim].is_running()).then_some(()));
         printed[victim] += &members[victim].stdout();
@@ -245,7 +246,7 @@ fn a_member_whose_log_starts_empty_does_not_join_at_its_first_line() {
     watch.log("party1", -1, false);
     let state = || fs::read_to_string(scratch.path("keys/party1.watch/reading.json")).unwrap();
     eventually("the line to be read", || state().contains("\"taken\":1").then_some(()));
-    std::thread::sleep(std::time::Duration::from_secs(1));
+    std::thread::sleep(Duration::from_secs(1));
     assert!(!hub.stderr().contains("party2 has connected"));
     ["party1", "party2"].iter().for_each(|name| watch.log(name, 0, true));
     assert_eq!(line(&mut hub, 0)["alarm"], true);
@@ -257,15 +258,16 @@ fn a_pipes_first_line_does_not_make_overdue_windows_ready() {
     let watch = Watch::new(&scratch);
     let from = time::format((time::now() / 60 - 100) * 60);
     let job = format!(
-        "watch --follow --json --model ssh --from {from} --buckets 1 --key-bits 2048 --settle 10m"
+        "watch --follow --json --model ssh --from {from} --buckets 1 --key-bits 2048 --grace 1s"
     );
     let mut hub = watch.group.spawn("party1", &format!("{job} --input party1.log"));
+    let silence_ends = Instant::now() + Duration::from_secs(10);
     let mut second = watch.group.spawn("party2", &format!("{job} --input - --block-list b.nft"));
     hub.wait_for("watching with");
     let mut pipe = second.stdin();
     writeln!(pipe, "{} gate sshd[1]: Server listening", time::format(time::now())).unwrap();
-    std::thread::sleep(std::time::Duration::from_secs(3));
-    assert_eq!(hub.stdout(), "");
+    std::thread::sleep(Duration::from_secs(3));
+    assert!(hub.stdout().is_empty() || Instant::now() > silence_ends);
     drop(pipe);
     assert_eq!(line(&mut hub, 0)["alarm"], false);
 }

@@ -61,8 +61,16 @@ fn lines_that_a_pipe_repeats_after_a_restart_count_once() {
     sealed(&plan, &mut sealer, [event(1, 1), event(12, 12)]);
     let mut sealer = stored(&sealer);
     let opened = News::Opened(Position::default());
-    let news = [opened, event(1, 20), event(12, 20), event(21, 21), event(11, 22), idle(45)];
-    assert_eq!(sealed(&plan, &mut sealer, news), [1, 2, 1, 0]);
+    let news = [
+        opened,
+        event(1, 20),
+        event(12, 20),
+        event(12, 20),
+        event(21, 21),
+        event(11, 22),
+        idle(45),
+    ];
+    assert_eq!(sealed(&plan, &mut sealer, news), [1, 3, 1, 0]);
     assert_warns_once(&mut sealer, "left out as repeats");
 }
 

@@ -122,6 +122,15 @@ fn the_clock_finishes_the_windows_of_a_silent_log() {
 }
 
 #[test]
+fn a_doubtful_number_does_not_wait_for_rows_that_are_not_written_yet() {
+    let mut log = Watched::new();
+    (log.plan.is_replay, log.plan.extent.end) = (false, Some(4));
+    log.plan.options.columns.count = Some("count".into());
+    log.append("log", &format!("time;count;load\n{ORIGIN};1.200;0,5\n{};4;1\n", ORIGIN + 10));
+    assert_eq!(log.read().unwrap(), [9, 4, 0, 0]);
+}
+
+#[test]
 fn every_line_counts_once_through_rotation_whether_running_or_stopped() {
     let rename = |log: &mut Watched| {
         fs::rename(log.path("log"), log.path("log.1")).unwrap();
