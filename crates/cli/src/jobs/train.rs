@@ -101,7 +101,8 @@ impl Analysis for Train {
         let trained = task.run(engine).await?;
         if is_all_pseudocounts(&trained.model, &frozen) {
             tracing::warn!(
-                "every trained row is uniform, as it is when no stream is possible under --model; `score` shows which are"
+                "every trained row is uniform, as it is when no stream is possible under --model; \
+                 `score` shows which are"
             );
         }
         Ok(trained)

@@ -64,7 +64,8 @@ impl Reader {
         let mut unread =
             files::after(&position, &live, true).map_err(|cause| self.plan.error(cause))?;
         if !position.head.is_empty() && unread[0].resumed.is_none() {
-            let cause = "the file that was read last is neither here nor rotated beside it, so any lines it got after that are lost";
+            let cause = "the file that was read last is neither here nor rotated beside it, so \
+                         any lines it got after that are lost";
             self.tell(News::Warning(self.plan.error(cause)))?;
         }
         let is_packed = |unread: &&Unread| unread.path != live && unread.is_packed();

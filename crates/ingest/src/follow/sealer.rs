@@ -278,7 +278,8 @@ impl Sealer {
         if !plan.is_replay && plan.window_of(now).max(self.first) < self.next {
             let until = time::format(plan.start_of(self.next));
             let cause = format!(
-                "the clock has gone back, and all before {until} is finished already; to count lines before then, start a new --state"
+                "the clock has gone back, and all before {until} is finished already; to count \
+                 lines before then, start a new --state"
             );
             self.run.warn_once(plan, &cause);
         }
