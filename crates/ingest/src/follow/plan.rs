@@ -11,6 +11,8 @@ use crate::{Cause, Error, text};
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub input: PathBuf,
+    /// What [`text::is_pipe`] said of the input at the start.
+    pub is_pipe: bool,
     pub options: Options,
     pub layout: Layout,
     pub extent: Extent,
@@ -26,10 +28,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn is_pipe(&self) -> bool {
-        text::is_stdin(&self.input) || self.input.metadata().is_ok_and(|found| !found.is_file())
-    }
-
     /// A pipe that is silent for this long has nothing more to say about the past. Its windows
     /// wait as long after a start, so this must stay well under the others' grace.
     pub fn silence(&self) -> Duration {

@@ -26,7 +26,7 @@ pub fn follow(plan: &Plan, position: Position) -> Receiver<News> {
     };
     std::thread::spawn(move || {
         let outcome =
-            if reader.plan.is_pipe() { reader.read_pipe() } else { reader.read_files(position) };
+            if reader.plan.is_pipe { reader.read_pipe() } else { reader.read_files(position) };
         reader
             .news
             .send(outcome.map_or_else(News::Failed, |()| News::Ended { now: time::now() }))

@@ -18,7 +18,6 @@ pub(super) struct Run {
     /// The streams of the present symbols file.
     pub names: Vec<String>,
     pub rows_unchecked: usize,
-    pub is_pipe: bool,
     /// Whether reading has caught up with the writing of a log.
     pub is_live: bool,
     pub repeats: Repeats,
@@ -51,7 +50,7 @@ impl Run {
             return time::second_pass(&plan.options.zone, time).filter(is_fresh).unwrap_or(time);
         }
         let waited = now - *self.first_read.get_or_insert(now);
-        if self.is_pipe && waited > plan.start_of(1) - plan.start_of(0) + plan.settle {
+        if plan.is_pipe && waited > plan.start_of(1) - plan.start_of(0) + plan.settle {
             let cause = "its lines still lag behind the clock, which holds its windows back; check \
                          --timezone, or give --replay for an old log";
             self.warn_once(plan, cause);

@@ -91,9 +91,8 @@ impl Sealer {
     pub fn take(&mut self, plan: &Plan, news: News) -> Result<()> {
         match news {
             News::Opened(position) => {
-                (self.position, self.run.names, self.run.is_pipe) =
-                    (position, Vec::new(), plan.is_pipe());
-                if self.run.is_pipe {
+                (self.position, self.run.names) = (position, Vec::new());
+                if plan.is_pipe {
                     self.run.repeats = Repeats::until(self.latest, &self.latest_sources);
                 }
             }
@@ -174,12 +173,12 @@ impl Sealer {
         if is_timely && record.time > self.latest {
             self.latest = record.time;
             self.latest_sources.clear();
-            let disorder = if self.run.is_pipe { 0 } else { DISORDER_IN_FILES };
+            let disorder = if plan.is_pipe { 0 } else { DISORDER_IN_FILES };
             self.due = self.due.max(plan.window_of(record.time.min(now) - plan.settle) - disorder);
         }
         let slot = plan.layout.slot_of(record.time);
         if is_event {
-            if self.run.is_pipe && record.time == self.latest {
+            if plan.is_pipe && record.time == self.latest {
                 self.latest_sources.push(record.source);
             }
             // In a backlog such lines are expected. Written just now, they have the wrong zone.

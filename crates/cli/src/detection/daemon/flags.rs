@@ -66,6 +66,7 @@ impl DaemonFlags {
         let slotting = &watching.slotting;
         Ok(Plan {
             input: cx.input()?.into(),
+            is_pipe: text::is_pipe(cx.input()?),
             options: slotting.options.clone(),
             layout: slotting.layout.clone(),
             extent: slotting.extent(watching.window as u32),

@@ -37,7 +37,6 @@ pub struct Intake {
     started: Instant,
     /// Whether the input was empty at the start. Joining at its first line would tell its time.
     joins_late: bool,
-    is_pipe: bool,
     /// When a pipe last gave a line of a backlog, or else the start.
     last_behind: Instant,
     has_ended: bool,
@@ -56,7 +55,6 @@ impl Intake {
         plan.options.year = if plan.has_start { resumed } else { Year::default() };
         let now = Instant::now();
         Ok(Self {
-            is_pipe: plan.is_pipe(),
             shared,
             plan,
             sealer,
@@ -171,7 +169,7 @@ impl Intake {
         let skipped = self.sealer.counters();
         // A pipe's first fresh line finishes the overdue windows. Lest that show its time, the
         // others hear of them only once silence would have done the same.
-        let holds_back = self.is_pipe
+        let holds_back = self.plan.is_pipe
             && self.sealer.is_live()
             && !self.has_ended
             && self.last_behind.elapsed() < self.plan.silence() + START_UP;

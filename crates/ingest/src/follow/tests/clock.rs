@@ -6,7 +6,7 @@ use crate::time::TimeZone;
 
 /// A sealer that has been told of a log on a pipe, and is given the time with all that follows.
 fn on_a_pipe() -> (Plan, Sealer) {
-    let plan = Plan { input: "-".into(), is_replay: false, ..Watched::new().plan };
+    let plan = Plan { input: "-".into(), is_pipe: true, is_replay: false, ..Watched::new().plan };
     let mut sealer = Sealer::new(&plan, ORIGIN);
     sealer.take(&plan, News::Opened(Position::default())).unwrap();
     sealer.take(&plan, News::Understood { is_symbols: false, has_counts: true }).unwrap();

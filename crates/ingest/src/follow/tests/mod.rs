@@ -31,6 +31,7 @@ impl Watched {
         let edges = (1..10).map(f64::from).collect();
         let plan = Plan {
             input: folder.path().join("log"),
+            is_pipe: false,
             options: Options::default(),
             layout: Layout { origin: ORIGIN, slot_seconds: 10, edges, buckets: None },
             extent: Extent { window: 4, end: None },
