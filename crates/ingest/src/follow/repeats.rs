@@ -19,9 +19,14 @@ impl Repeats {
         Self { until: Some(latest), in_last_second }
     }
 
+    /// Whether the next line, read at `now`, is no newer than those of the run before.
+    pub fn overlaps(&self, time: i64, now: i64) -> bool {
+        self.until.is_some_and(|until| (time..=now).contains(&until))
+    }
+
     /// Whether the next event, read at `now`, has been counted before.
     pub fn holds(&mut self, event: &Record, now: i64) -> bool {
-        self.until.take_if(|until| !(event.time..=now).contains(until));
+        self.until = self.until.filter(|_| self.overlaps(event.time, now));
         match self.until {
             Some(until) if event.time == until => {
                 let left = self.in_last_second.entry(event.source).or_default();

@@ -163,11 +163,15 @@ impl Sealer {
     fn take_record(&mut self, plan: &Plan, mut record: Record, now: i64) {
         self.position.taken += 1;
         record.time = self.run.written(plan, record.time, now);
+        // For any line, so that the warning does not show whether there were events.
+        if self.run.repeats.overlaps(record.time, now) {
+            let cause = "its first lines are no newer than those read before, and may be left out \
+                         as repeats";
+            self.run.warn_once(plan, cause);
+        }
         let is_event = record.amount != Amount::Nothing;
         if is_event && self.run.repeats.holds(&record, now) {
-            let cause =
-                "its first lines are no newer than those read before, and are left out as repeats";
-            return self.run.warn_once(plan, cause);
+            return;
         }
         let is_timely = record.time <= now + FURTHEST_AHEAD;
         if is_timely && record.time > self.latest {

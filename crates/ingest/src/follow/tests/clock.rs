@@ -75,6 +75,19 @@ fn lines_that_a_pipe_repeats_after_a_restart_count_once() {
 }
 
 #[test]
+fn the_warning_of_repeats_does_not_show_whether_they_were_events() {
+    let warnings = [Amount::Nothing, Amount::Count(1.0)].map(|amount| {
+        let record = Record { time: ORIGIN + 1, source: None, amount };
+        let line = || News::Record { record, now: ORIGIN + 2 };
+        let (plan, mut sealer) = on_a_pipe();
+        sealed(&plan, &mut sealer, [line(), News::Opened(Position::default()), line()]);
+        Vec::from_iter(sealer.warnings().iter().map(Error::to_string))
+    });
+    assert_eq!(warnings[0], warnings[1]);
+    assert_eq!(warnings[0].len(), 1);
+}
+
+#[test]
 fn a_pipe_that_never_catches_up_is_warned_of() {
     let (plan, mut sealer) = on_a_pipe();
     let lagging = |read| event(read - 18_000, read);
